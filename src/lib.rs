@@ -1,0 +1,1 @@
+//! Face identification by subspace regression, served over HTTP.
