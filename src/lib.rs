@@ -1,1 +1,3 @@
 //! Face identification by subspace regression, served over HTTP.
+
+pub mod vision;

@@ -1,0 +1,4 @@
+//! From bytes to feature vectors.
+
+pub mod gabor;
+pub mod pixels;
