@@ -1,3 +1,4 @@
 //! Face identification by subspace regression, served over HTTP.
 
+pub mod pipeline;
 pub mod vision;
