@@ -1,0 +1,113 @@
+//! A fixed set of faces that a probe is regressed on all at once.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use nalgebra::DMatrix;
+
+use super::crc::Crc;
+use super::ktsrc::Ktsrc;
+use super::src::Src;
+use super::tptsr::Tptsr;
+use super::Method;
+use crate::recognition::linalg::{Matrix, Vector};
+use crate::recognition::subject::Subject;
+use crate::recognition::{Params, simd};
+
+pub struct Dictionary {
+    atoms: Atoms,
+    solver: Box<dyn Solver>,
+}
+
+/// A method's matrices for one set of faces.
+pub trait Solver: Send + Sync {
+    /// A residual for each subject of `atoms`.
+    fn residuals(&self, atoms: &Atoms, probe: &[f32]) -> Vec<f32>;
+}
+
+/// Some faces of some subjects, numbered subject by subject.
+pub struct Atoms {
+    chosen: Vec<(Arc<Subject>, Vec<usize>)>,
+    /// Each subject's numbers.
+    pub subjects: Vec<Range<usize>>,
+}
+
+impl Dictionary {
+    /// `chosen` gives each subject with the indices of its faces that take part: at least one.
+    pub fn new(method: Method, params: &Params, chosen: Vec<(Arc<Subject>, Vec<usize>)>) -> Self {
+        let mut end = 0;
+        let ranges = chosen.iter().map(|(_, faces)| {
+            end += faces.len();
+            end - faces.len()..end
+        });
+        let atoms = Atoms { subjects: ranges.collect(), chosen };
+        let solver: Box<dyn Solver> = match method {
+            Method::Ktsrc => Box::new(Ktsrc::new(&atoms, params.ktsrc)),
+            Method::Tptsr => Box::new(Tptsr::new(&atoms, params.tptsr)),
+            Method::Crc => Box::new(Crc::new(&atoms, params.crc)),
+            Method::Src => Box::new(Src::new(&atoms, params.src)),
+            _ => unreachable!("{method} uses no dictionary"),
+        };
+        Self { atoms, solver }
+    }
+
+    /// A residual for each subject, in the order given.
+    pub fn residuals(&self, probe: &[f32]) -> Vec<f32> {
+        self.solver.residuals(&self.atoms, probe)
+    }
+}
+
+impl Atoms {
+    pub fn count(&self) -> usize {
+        self.subjects.last().map_or(0, |range| range.end)
+    }
+
+    fn faces(&self) -> impl Iterator<Item = &[f32]> {
+        let chosen = self.chosen.iter();
+        chosen.flat_map(|(subject, faces)| faces.iter().map(|&index| subject.face(index)))
+    }
+
+    /// X
+    pub fn matrix(&self) -> Matrix {
+        let dimensions = self.chosen[0].0.faces.nrows();
+        let mut values = Vec::with_capacity(dimensions * self.count());
+        for face in self.faces() {
+            values.extend(face.iter().map(|&value| f64::from(value)));
+        }
+        Matrix::from_vec(dimensions, self.count(), values)
+    }
+
+    /// Xᵀy
+    pub fn dots(&self, probe: &[f32]) -> Vec<f32> {
+        simd::dots(self.faces(), probe)
+    }
+
+    /// For each subject, 1 − 2vᵀk + vᵀKv, where v holds that subject's weights alone: the squared
+    /// error of its share of the reconstruction. Faces not in `weights` have none.
+    pub fn share_errors(
+        &self,
+        kernel: &DMatrix<f32>,
+        similarities: &[f32],
+        mut weights: &[(usize, f64)],
+    ) -> Vec<f32> {
+        let errors = self.subjects.iter().map(|range| {
+            let own;
+            (own, weights) = weights.split_at(weights.partition_point(|(face, _)| *face < range.end));
+            let terms = own.iter().map(|&(i, weight)| {
+                let overlap: f64 = own.iter().map(|&(j, w)| w * f64::from(kernel[(j, i)])).sum();
+                weight * (overlap - 2.0 * f64::from(similarities[i]))
+            });
+            (1.0 + terms.sum::<f64>()).max(0.0) as f32
+        });
+        errors.collect()
+    }
+}
+
+/// The rows and columns of `kernel`, and the entries of `similarities`, at `faces`.
+pub fn restrict(kernel: &DMatrix<f32>, similarities: &[f32], faces: &[usize]) -> (Matrix, Vector) {
+    let count = faces.len();
+    (
+        Matrix::from_fn(count, count, |i, j| f64::from(kernel[(faces[i], faces[j])])),
+        Vector::from_fn(count, |i, _| f64::from(similarities[faces[i]])),
+    )
+}

@@ -1,0 +1,56 @@
+//! The mathematics of naming a face: no I/O and no async.
+//!
+//! A [`Model`] is an immutable snapshot of a gallery. One of the [`Method`]s ranks its subjects for
+//! a probe; one score, the same for every method, then decides whether the first is named.
+//! `docs/methods.md` gives the formulas.
+
+mod batch;
+mod chunks;
+mod decision;
+mod fit;
+mod identify;
+mod linalg;
+mod methods;
+mod model;
+mod params;
+mod shortlist;
+mod simd;
+mod subject;
+
+pub use decision::{Comparison, Prior, ScoreSettings, Tail, compare};
+pub use identify::{Candidate, Query, Ranking};
+pub use methods::Method;
+pub use model::Model;
+pub use params::{Criterion, InvalidParams, Params};
+pub use subject::{Face, FaceId, SubjectId};
+
+/// Up to this many faces, a trained method looks at every one. Past it, a shortlist comes first.
+pub const EXACT_FACES: usize = 4096;
+
+/// How one kind of features is ranked and decided on.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Recipe {
+    pub params: Params,
+    /// Whether a projection keeps every direction unless `dimensions` says otherwise. Right for
+    /// embeddings, where no direction is spare.
+    pub keep_all_dimensions: bool,
+    pub score: ScoreSettings,
+    /// How strangers score on public data, if the features are of a known kind.
+    pub prior: Option<Prior>,
+}
+
+/// The recipe for embeddings of unknown origin.
+impl Default for Recipe {
+    fn default() -> Self {
+        Self {
+            params: Params::default(),
+            keep_all_dimensions: true,
+            score: ScoreSettings::default(),
+            prior: None,
+        }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("training failed: an eigendecomposition did not converge")]
+pub struct TrainError;
