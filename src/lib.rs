@@ -1,5 +1,5 @@
 //! Face identification by subspace regression, served over HTTP.
 
 pub mod pipeline;
-pub mod vision;
 pub mod recognition;
+pub mod vision;

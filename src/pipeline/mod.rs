@@ -2,6 +2,7 @@
 
 mod choice;
 mod extractor;
+mod recipe;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;

@@ -7,10 +7,17 @@ use crate::recognition::{Params, Prior, Recipe, ScoreSettings, Tail};
 
 impl Pipeline {
     pub fn recipe(self) -> Recipe {
-        let prior = |offset, slope| Some(Prior { plain: Tail { offset, slope } });
+        let prior = |offset, slope| {
+            Some(Prior {
+                plain: Tail { offset, slope },
+            })
+        };
         match self {
             Self::Vector => Recipe::default(),
-            Self::Photo => Recipe { prior: prior(-0.05, 0.17), ..Recipe::default() },
+            Self::Photo => Recipe {
+                prior: prior(-0.05, 0.17),
+                ..Recipe::default()
+            },
             Self::Crop => appearance(0.3, prior(0.4, 0.25)),
             Self::Pixels { .. } => appearance(0.0, prior(1.7, 0.4)),
         }
@@ -29,9 +36,14 @@ fn appearance(ridge: f64, prior: Option<Prior>) -> Recipe {
         "src": {"sparsity": 0.01},
     });
     Recipe {
-        params: Params::default().with(&params).expect("the defaults are in range"),
+        params: Params::default()
+            .with(&params)
+            .expect("the defaults are in range"),
         keep_all_dimensions: false,
-        score: ScoreSettings { ridge, shrinkage: 0.2 },
+        score: ScoreSettings {
+            ridge,
+            shrinkage: 0.2,
+        },
         prior,
     }
 }

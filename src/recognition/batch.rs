@@ -22,7 +22,10 @@ impl<T: nalgebra::Scalar + From<f32>> Batch<T> {
     /// Takes at most `most` faces of each subject, spread over its enrolment history.
     pub fn gather(subjects: &[&Subject], most: usize) -> Self {
         let dimensions = subjects[0].faces.nrows();
-        let total: usize = subjects.iter().map(|subject| subject.count().min(most)).sum();
+        let total: usize = subjects
+            .iter()
+            .map(|subject| subject.count().min(most))
+            .sum();
         let mut values = Vec::with_capacity(dimensions * total);
         let mut ranges = Vec::with_capacity(subjects.len());
         for subject in subjects {
@@ -33,11 +36,16 @@ impl<T: nalgebra::Scalar + From<f32>> Batch<T> {
             }
             ranges.push(start..start + count);
         }
-        Self { faces: DMatrix::from_vec(dimensions, total, values), subjects: ranges }
+        Self {
+            faces: DMatrix::from_vec(dimensions, total, values),
+            subjects: ranges,
+        }
     }
 
     pub fn each_subject(&self) -> impl Iterator<Item = DMatrixView<'_, T>> {
-        self.subjects.iter().map(|range| self.faces.columns(range.start, range.len()))
+        self.subjects
+            .iter()
+            .map(|range| self.faces.columns(range.start, range.len()))
     }
 }
 

@@ -42,16 +42,26 @@ impl Chunk {
             end += entry.subject.count();
             end - entry.subject.count()..end
         });
-        Self { ranges: ranges.collect(), entries, codes }
+        Self {
+            ranges: ranges.collect(),
+            entries,
+            codes,
+        }
     }
 
     fn from_rows(rows: &[Row]) -> Self {
         let entries = rows.iter().map(|row| Arc::clone(row.0)).collect();
-        Self::new((entries, Codes::join(rows.iter().map(|row| (row.1, row.2.clone())))))
+        Self::new((
+            entries,
+            Codes::join(rows.iter().map(|row| (row.1, row.2.clone()))),
+        ))
     }
 
     fn rows(&self) -> impl Iterator<Item = Row<'_>> {
-        self.entries.iter().zip(&self.ranges).map(|(entry, range)| (entry, &self.codes, range.clone()))
+        self.entries
+            .iter()
+            .zip(&self.ranges)
+            .map(|(entry, range)| (entry, &self.codes, range.clone()))
     }
 
     fn faces(&self) -> usize {
@@ -66,12 +76,18 @@ impl Chunks {
 
     pub fn get(&self, id: SubjectId) -> Option<&Arc<Entry>> {
         let entries = &self.chunks.get_prev(&id)?.1.entries;
-        entries.binary_search_by_key(&id, |entry| entry.subject.id).ok().map(|index| &entries[index])
+        entries
+            .binary_search_by_key(&id, |entry| entry.subject.id)
+            .ok()
+            .map(|index| &entries[index])
     }
 
     /// The same subjects, made ready for another fit.
     pub fn refitted(&self, fit: &Fit) -> Self {
-        let subjects: Vec<_> = self.entries().map(|entry| Arc::clone(&entry.subject)).collect();
+        let subjects: Vec<_> = self
+            .entries()
+            .map(|entry| Arc::clone(&entry.subject))
+            .collect();
         let mut chunks = Self::default();
         for run in runs(&subjects, |subject| subject.count()) {
             chunks.insert(Chunk::new(fit.prepare(run)));
@@ -86,10 +102,14 @@ impl Chunks {
             let own = changes.split_off(&key.unwrap_or(SubjectId::MIN));
             let old = key.and_then(|key| self.remove(key));
             let subjects: Vec<_> = own.values().flatten().cloned().collect();
-            let new: Vec<_> = runs(&subjects, |it| it.count()).map(|run| Chunk::new(fit.prepare(run))).collect();
+            let new: Vec<_> = runs(&subjects, |it| it.count())
+                .map(|run| Chunk::new(fit.prepare(run)))
+                .collect();
 
             let kept = old.iter().flat_map(|chunk| chunk.rows());
-            let mut rows: Vec<_> = kept.filter(|row| !own.contains_key(&row.0.subject.id)).collect();
+            let mut rows: Vec<_> = kept
+                .filter(|row| !own.contains_key(&row.0.subject.id))
+                .collect();
             rows.extend(new.iter().flat_map(Chunk::rows));
             rows.sort_by_key(|row| row.0.subject.id);
             // Splitting only at twice the usual size keeps a full chunk from shedding slivers.
@@ -106,7 +126,10 @@ impl Chunks {
         let mut changes = Changes::new();
         let mut own = self.entries().map(|entry| &entry.subject).peekable();
         for wanted in target.entries().map(|entry| &entry.subject) {
-            if own.next_if(|subject| Arc::ptr_eq(subject, wanted)).is_some() {
+            if own
+                .next_if(|subject| Arc::ptr_eq(subject, wanted))
+                .is_some()
+            {
                 continue;
             }
             while let Some(gone) = own.next_if(|subject| subject.id < wanted.id) {
@@ -130,9 +153,14 @@ impl Chunks {
             chunk.codes.scan(&probe, &mut similarities);
             let mut next = 0;
             while let Some(skipped) = similarities[next..].iter().position(|&it| it > best.cutoff) {
-                let owner = chunk.ranges.partition_point(|range| range.end <= next + skipped);
+                let owner = chunk
+                    .ranges
+                    .partition_point(|range| range.end <= next + skipped);
                 let own = &similarities[chunk.ranges[owner].clone()];
-                best.offer(own.iter().copied().fold(f32::MIN, f32::max), &*chunk.entries[owner]);
+                best.offer(
+                    own.iter().copied().fold(f32::MIN, f32::max),
+                    &*chunk.entries[owner],
+                );
                 next = chunk.ranges[owner].end;
             }
         }
@@ -142,7 +170,8 @@ impl Chunks {
     fn insert(&mut self, chunk: Chunk) {
         self.faces += chunk.faces();
         self.subjects += chunk.entries.len();
-        self.chunks.insert(chunk.entries[0].subject.id, Arc::new(chunk));
+        self.chunks
+            .insert(chunk.entries[0].subject.id, Arc::new(chunk));
     }
 
     fn remove(&mut self, key: SubjectId) -> Option<Arc<Chunk>> {

@@ -33,15 +33,26 @@ pub struct Entry {
 }
 
 impl Fit {
-    pub fn new(subjects: &[&Subject], recipe: &Recipe, methods: &[Method]) -> Result<Self, TrainError> {
+    pub fn new(
+        subjects: &[&Subject],
+        recipe: &Recipe,
+        methods: &[Method],
+    ) -> Result<Self, TrainError> {
         let mut regressions = Vec::new();
         for &method in methods {
             if let Some(ridge) = method.ridge(recipe) {
                 let projection = method.projection(recipe, subjects)?;
-                regressions.push(Regression { method, projection, ridge });
+                regressions.push(Regression {
+                    method,
+                    projection,
+                    ridge,
+                });
             }
         }
-        Ok(Self { calibration: Calibration::fit(subjects, recipe)?, regressions })
+        Ok(Self {
+            calibration: Calibration::fit(subjects, recipe)?,
+            regressions,
+        })
     }
 
     /// The entries of a run of subjects, and the codes of their faces.
@@ -53,8 +64,14 @@ impl Fit {
             .map(|it| Span::of_each(&batch, &it.projection, it.ridge).into_iter())
             .collect();
         let entries = subjects.iter().zip(templates).map(|(subject, template)| {
-            let spans = spans.iter_mut().map(|spans| spans.next().expect("a span per subject"));
-            Arc::new(Entry { subject: Arc::clone(subject), template, spans: spans.collect() })
+            let spans = spans
+                .iter_mut()
+                .map(|spans| spans.next().expect("a span per subject"));
+            Arc::new(Entry {
+                subject: Arc::clone(subject),
+                template,
+                spans: spans.collect(),
+            })
         });
         (entries.collect(), Codes::encode(&whitened))
     }

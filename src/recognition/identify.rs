@@ -50,7 +50,9 @@ pub struct Candidate {
 impl Ranking {
     /// The first candidate, if its score reaches the threshold.
     pub fn named(&self) -> Option<&Candidate> {
-        self.candidates.first().filter(|first| first.score >= self.threshold)
+        self.candidates
+            .first()
+            .filter(|first| first.score >= self.threshold)
     }
 }
 
@@ -71,7 +73,11 @@ impl Model {
     pub fn identify(&self, probe: &[f32], query: &Query) -> Ranking {
         let threshold = self.threshold(query.false_match_rate);
         if self.faces() == 0 {
-            return Ranking { candidates: Vec::new(), threshold, exact: true };
+            return Ranking {
+                candidates: Vec::new(),
+                threshold,
+                exact: true,
+            };
         }
         let probe = self.prepare(probe);
         let entries = if self.faces() <= EXACT_FACES && self.is_built(query.method) {
@@ -86,26 +92,41 @@ impl Model {
 
     /// Ranks one subject alone, against the one-to-one threshold. An unknown one gives no candidate.
     pub fn verify(&self, probe: &[f32], subject: SubjectId, query: &Query) -> Ranking {
-        let threshold = self.fit.calibration.threshold(&self.recipe, query.false_match_rate, 1);
+        let threshold = self
+            .fit
+            .calibration
+            .threshold(&self.recipe, query.false_match_rate, 1);
         let Some(entry) = self.chunks.get(subject) else {
-            return Ranking { candidates: Vec::new(), threshold, exact: true };
+            return Ranking {
+                candidates: Vec::new(),
+                threshold,
+                exact: true,
+            };
         };
         let probe = self.prepare(probe);
-        self.residuals(query.method, vec![entry], &probe.unit).rank(&probe, 1, threshold)
+        self.residuals(query.method, vec![entry], &probe.unit)
+            .rank(&probe, 1, threshold)
     }
 
     /// The score that names a face. It rises with the number of subjects.
     pub fn threshold(&self, false_match_rate: f64) -> f32 {
-        self.fit.calibration.threshold(&self.recipe, false_match_rate, self.subjects())
+        self.fit
+            .calibration
+            .threshold(&self.recipe, false_match_rate, self.subjects())
     }
 
     fn prepare(&self, probe: &[f32]) -> Probe {
         let unit: Vec<f32> = unit(probe).collect();
-        Probe { scored: self.fit.calibration.whitening.probe(&unit), unit }
+        Probe {
+            scored: self.fit.calibration.whitening.probe(&unit),
+            unit,
+        }
     }
 
     fn is_built(&self, method: Method) -> bool {
-        method == Method::Nn || self.dictionary(method).is_some() || self.regression(method).is_some()
+        method == Method::Nn
+            || self.dictionary(method).is_some()
+            || self.regression(method).is_some()
     }
 
     fn dictionary(&self, method: Method) -> Option<&Dictionary> {
@@ -116,7 +137,8 @@ impl Model {
     /// few faces to do justice to those enrolled since.
     fn regression(&self, method: Method) -> Option<usize> {
         let stale = self.dictionaries.is_none();
-        (self.fit.regressions.iter()).position(|it| it.method == method && !(stale && it.projection.is_narrow()))
+        (self.fit.regressions.iter())
+            .position(|it| it.method == method && !(stale && it.projection.is_narrow()))
     }
 
     fn shortlist(&self, probe: &Probe, top: usize) -> Vec<&Entry> {
@@ -129,21 +151,44 @@ impl Model {
     }
 
     /// `entries` must be in order of id.
-    fn residuals<'a>(&self, method: Method, entries: Vec<&'a Entry>, probe: &[f32]) -> Residuals<'a> {
+    fn residuals<'a>(
+        &self,
+        method: Method,
+        entries: Vec<&'a Entry>,
+        probe: &[f32],
+    ) -> Residuals<'a> {
         let (values, exact) = if let Some(ridge) = method.ridge(&self.recipe) {
             self.regress_on_each(method, ridge, &entries, probe)
         } else if method.uses_dictionary() {
             self.regress_on_all(method, &entries, probe)
         } else {
-            (entries.iter().map(|entry| nn::nearest(&entry.subject, probe).1).collect(), true)
+            (
+                entries
+                    .iter()
+                    .map(|entry| nn::nearest(&entry.subject, probe).1)
+                    .collect(),
+                true,
+            )
         };
-        Residuals { entries, values, exact }
+        Residuals {
+            entries,
+            values,
+            exact,
+        }
     }
 
-    fn regress_on_each(&self, method: Method, ridge: f64, entries: &[&Entry], probe: &[f32]) -> (Vec<f32>, bool) {
+    fn regress_on_each(
+        &self,
+        method: Method,
+        ridge: f64,
+        entries: &[&Entry],
+        probe: &[f32],
+    ) -> (Vec<f32>, bool) {
         if let Some(place) = self.regression(method) {
             let probe = self.fit.regressions[place].projection.probe(probe);
-            let values = entries.iter().map(|it| it.spans[place].residual(&it.subject, &probe));
+            let values = entries
+                .iter()
+                .map(|it| it.spans[place].residual(&it.subject, &probe));
             return (values.collect(), self.dictionaries.is_some());
         }
         let probe = Projection::IDENTITY.probe(probe);
@@ -154,25 +199,44 @@ impl Model {
         (values.collect(), !method.learns_projection())
     }
 
-    fn regress_on_all(&self, method: Method, entries: &[&Entry], probe: &[f32]) -> (Vec<f32>, bool) {
-        if let Some(dictionary) = self.dictionary(method).filter(|_| entries.len() == self.subjects()) {
+    fn regress_on_all(
+        &self,
+        method: Method,
+        entries: &[&Entry],
+        probe: &[f32],
+    ) -> (Vec<f32>, bool) {
+        if let Some(dictionary) = self
+            .dictionary(method)
+            .filter(|_| entries.len() == self.subjects())
+        {
             return (dictionary.residuals(probe), true);
         }
         // Every subject brings its nearest face; the nearest of the rest fill the dictionary.
         let mut chosen = Vec::with_capacity(entries.len());
-        let mut rest = Best::new(DICTIONARY_FACES.saturating_sub(entries.len()).max(DICTIONARY_FACES / 2));
+        let mut rest = Best::new(
+            DICTIONARY_FACES
+                .saturating_sub(entries.len())
+                .max(DICTIONARY_FACES / 2),
+        );
         for (place, entry) in entries.iter().enumerate() {
             let cosines = entry.subject.dots(probe);
             let mut faces: Vec<usize> = (0..cosines.len()).collect();
             faces.sort_by(|&a, &b| cosines[b].total_cmp(&cosines[a]));
-            faces.drain(1..).for_each(|face| rest.offer(cosines[face], (place, face)));
+            faces
+                .drain(1..)
+                .for_each(|face| rest.offer(cosines[face], (place, face)));
             chosen.push((Arc::clone(&entry.subject), faces));
         }
         for (_, (place, face)) in rest.finish() {
             chosen[place].1.push(face);
         }
-        let whole = chosen.iter().all(|(subject, faces)| faces.len() == subject.count());
-        (Dictionary::new(method, &self.recipe.params, chosen).residuals(probe), whole)
+        let whole = chosen
+            .iter()
+            .all(|(subject, faces)| faces.len() == subject.count());
+        (
+            Dictionary::new(method, &self.recipe.params, chosen).residuals(probe),
+            whole,
+        )
     }
 }
 
@@ -182,12 +246,23 @@ impl Residuals<'_> {
         for (entry, residual) in self.entries.into_iter().zip(self.values) {
             best.offer(-residual, entry);
         }
-        let candidates = best.finish().into_iter().map(|(negated, Entry { subject, template, .. })| Candidate {
-            subject: subject.id,
-            face: subject.face_ids[nn::nearest(subject, &probe.unit).0],
-            residual: -negated,
-            score: template.score(subject, &probe.scored),
-        });
-        Ranking { candidates: candidates.collect(), threshold, exact: self.exact }
+        let candidates = best.finish().into_iter().map(
+            |(
+                negated,
+                Entry {
+                    subject, template, ..
+                },
+            )| Candidate {
+                subject: subject.id,
+                face: subject.face_ids[nn::nearest(subject, &probe.unit).0],
+                residual: -negated,
+                score: template.score(subject, &probe.scored),
+            },
+        );
+        Ranking {
+            candidates: candidates.collect(),
+            threshold,
+            exact: self.exact,
+        }
     }
 }

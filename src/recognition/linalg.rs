@@ -42,7 +42,14 @@ fn owned(matrix: MatRef<f64>) -> Matrix {
 
 fn product<T: Real>(a: MatRef<T>, b: MatRef<T>) -> DMatrix<T> {
     let mut result = DMatrix::zeros(a.nrows(), b.ncols());
-    matmul(view_mut(&mut result), Accum::Replace, a, b, T::from(1.0), Par::Seq);
+    matmul(
+        view_mut(&mut result),
+        Accum::Replace,
+        a,
+        b,
+        T::from(1.0),
+        Par::Seq,
+    );
     result
 }
 
@@ -138,7 +145,9 @@ impl Cholesky {
 
 /// A symmetric matrix's eigenvalues, largest first, and its eigenvectors as columns.
 pub fn eigen(matrix: &Matrix) -> Result<(Vec<f64>, Matrix), TrainError> {
-    let eigen = view(matrix).self_adjoint_eigen(Side::Lower).map_err(|_| TrainError)?;
+    let eigen = view(matrix)
+        .self_adjoint_eigen(Side::Lower)
+        .map_err(|_| TrainError)?;
     let values = eigen.S().column_vector().iter().rev().copied().collect();
     Ok((values, owned(eigen.U().reverse_cols())))
 }

@@ -21,7 +21,12 @@ pub struct Model {
 
 impl Model {
     pub fn new(recipe: Recipe) -> Model {
-        Self { recipe: Arc::new(recipe), fit: Arc::default(), chunks: Chunks::default(), dictionaries: None }
+        Self {
+            recipe: Arc::new(recipe),
+            fit: Arc::default(),
+            chunks: Chunks::default(),
+            dictionaries: None,
+        }
     }
 
     /// Replaces each subject's whole list of faces; an empty list removes the subject.
@@ -29,7 +34,10 @@ impl Model {
     /// All the faces of a model must have the same number of features.
     pub fn update(&mut self, subjects: Vec<(SubjectId, Vec<Face>)>) {
         let changes = subjects.into_iter().map(|(id, faces)| {
-            (id, (!faces.is_empty()).then(|| Arc::new(Subject::new(id, faces))))
+            (
+                id,
+                (!faces.is_empty()).then(|| Arc::new(Subject::new(id, faces))),
+            )
         });
         self.apply(changes.collect());
     }
@@ -39,8 +47,14 @@ impl Model {
             return;
         }
         // An emptied gallery may fill again with features of another length.
-        let mut incoming = changes.values().flatten().map(|subject| subject.faces.nrows());
-        if incoming.next().is_some_and(|length| Some(length) != self.dimensions()) {
+        let mut incoming = changes
+            .values()
+            .flatten()
+            .map(|subject| subject.faces.nrows());
+        if incoming
+            .next()
+            .is_some_and(|length| Some(length) != self.dimensions())
+        {
             self.fit = Arc::default();
         }
         self.chunks.apply(changes, &self.fit);
@@ -67,11 +81,15 @@ impl Model {
         let subjects: Vec<&Subject> = self.chunks.entries().map(|entry| &*entry.subject).collect();
         let fit = Fit::new(&subjects, &self.recipe, &methods)?;
 
-        methods.retain(|method| method.uses_dictionary() && (1..=EXACT_FACES).contains(&self.faces()));
+        methods
+            .retain(|method| method.uses_dictionary() && (1..=EXACT_FACES).contains(&self.faces()));
         let dictionaries = methods.into_iter().map(|method| {
             let subjects = self.chunks.entries().map(|entry| &entry.subject);
             let everyone = subjects.map(|it| (Arc::clone(it), (0..it.count()).collect()));
-            (method, Dictionary::new(method, &self.recipe.params, everyone.collect()))
+            (
+                method,
+                Dictionary::new(method, &self.recipe.params, everyone.collect()),
+            )
         });
         Ok(Self {
             recipe: Arc::clone(&self.recipe),
@@ -106,7 +124,10 @@ impl Model {
 
     /// The length of every face's features, once there is a face.
     pub fn dimensions(&self) -> Option<usize> {
-        self.chunks.entries().next().map(|entry| entry.subject.faces.nrows())
+        self.chunks
+            .entries()
+            .next()
+            .map(|entry| entry.subject.faces.nrows())
     }
 
     /// Every face, by subject and then by id, with features that [`Model::update`] takes back.
@@ -125,7 +146,12 @@ impl Model {
         let held = faces * (4 * dimensions + 8 + 2 * (codes + spans)) + subjects * 700;
         let side = faces.min(EXACT_FACES);
         let sample = (faces * dimensions).min((side * dimensions).max(1 << 24));
-        let square = if faces <= EXACT_FACES { side } else { side.min(dimensions) }.pow(2);
+        let square = if faces <= EXACT_FACES {
+            side
+        } else {
+            side.min(dimensions)
+        }
+        .pow(2);
         held + 16 * sample + 56 * square
     }
 }

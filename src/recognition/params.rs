@@ -127,10 +127,23 @@ impl Default for Params {
                 shrinkage: 1.0,
                 dimensions: None,
             },
-            ktsrc: KtsrcParams { sigma: 1.0, mu: 1e-2, mu2: None, neighbours: None },
+            ktsrc: KtsrcParams {
+                sigma: 1.0,
+                mu: 1e-2,
+                mu2: None,
+                neighbours: None,
+            },
             lrc: LrcParams { ridge: 1.0 },
-            ldrc: LdrcParams { ridge: 1.0, shrinkage: 1.0, dimensions: None },
-            tptsr: TptsrParams { mu: 1.0, mu2: None, neighbours: None },
+            ldrc: LdrcParams {
+                ridge: 1.0,
+                shrinkage: 1.0,
+                dimensions: None,
+            },
+            tptsr: TptsrParams {
+                mu: 1.0,
+                mu2: None,
+                neighbours: None,
+            },
             crc: CrcParams { mu: 1.0 },
             src: SrcParams { sparsity: 0.1 },
             nn: NnParams {},
@@ -153,11 +166,24 @@ impl Params {
     }
 
     fn check_ranges(&self) -> Result<(), InvalidParams> {
-        let Self { lcdrc, ktsrc, lrc, ldrc, tptsr, crc, src, nn: _ } = self;
+        let Self {
+            lcdrc,
+            ktsrc,
+            lrc,
+            ldrc,
+            tptsr,
+            crc,
+            src,
+            nn: _,
+        } = self;
         let count = |value: Option<usize>| value.map(|value| value as f64);
         let settings = [
             ("lcdrc.ridge", Some(lcdrc.ridge), RIDGE),
-            ("lcdrc.collaborative_ridge", Some(lcdrc.collaborative_ridge), POSITIVE),
+            (
+                "lcdrc.collaborative_ridge",
+                Some(lcdrc.collaborative_ridge),
+                POSITIVE,
+            ),
             ("lcdrc.shrinkage", Some(lcdrc.shrinkage), POSITIVE),
             ("lcdrc.dimensions", count(lcdrc.dimensions), DIMENSIONS),
             ("ktsrc.sigma", Some(ktsrc.sigma), SIGMA),
@@ -187,14 +213,19 @@ impl Params {
 }
 
 fn merge(base: &mut Value, overrides: &Value, path: &str) -> Result<(), InvalidParams> {
-    let invalid = |reason| InvalidParams { path: path.to_owned(), reason };
+    let invalid = |reason| InvalidParams {
+        path: path.to_owned(),
+        reason,
+    };
     match (base, overrides) {
         (_, Value::Null) => {}
         (Value::Object(base), Value::Object(overrides)) => {
             for (name, value) in overrides {
                 let Some(slot) = base.get_mut(name) else {
                     let known: Vec<_> = base.keys().collect();
-                    return Err(invalid(format!("unknown name {name:?}; expected one of {known:?}")));
+                    return Err(invalid(format!(
+                        "unknown name {name:?}; expected one of {known:?}"
+                    )));
                 };
                 merge(slot, value, &format!("{path}.{name}"))?;
             }

@@ -59,7 +59,9 @@ impl Codes {
         let mut codes = Self::default();
         for (source, faces) in parts {
             let width = source.blocks.len() / source.scales.len();
-            codes.blocks.extend_from_slice(&source.blocks[faces.start * width..faces.end * width]);
+            codes
+                .blocks
+                .extend_from_slice(&source.blocks[faces.start * width..faces.end * width]);
             codes.scales.extend_from_slice(&source.scales[faces]);
         }
         codes.blocks.shrink_to_fit();
@@ -70,7 +72,10 @@ impl Codes {
     /// Replaces `similarities` by a number for each face that rises with its cosine to the probe.
     pub fn scan(&self, probe: &CodedProbe, similarities: &mut Vec<f32>) {
         similarities.resize(self.scales.len(), 0.0);
-        let faces = self.blocks.chunks_exact(probe.blocks.len()).zip(&self.scales);
+        let faces = self
+            .blocks
+            .chunks_exact(probe.blocks.len())
+            .zip(&self.scales);
         pulp::Arch::new().dispatch(
             #[inline(always)]
             || {
@@ -78,7 +83,8 @@ impl Codes {
                     let mut sums = [0i32; LANES];
                     for (block, probe) in blocks.iter().zip(&probe.blocks) {
                         for lane in 0..LANES {
-                            let term = |n: usize| (block[lane] >> (4 * n) & 15) as i16 * probe[n][lane];
+                            let term =
+                                |n: usize| (block[lane] >> (4 * n) & 15) as i16 * probe[n][lane];
                             sums[lane] += i32::from(term(0) + term(1) + term(2) + term(3));
                         }
                     }
@@ -94,7 +100,12 @@ impl CodedProbe {
         let factor = 127.0 / largest(probe);
         let mut blocks = vec![[[0; LANES]; NIBBLES]; probe.len().div_ceil(BLOCK_VALUES)];
         let mut excess = 0;
-        for (code, value) in blocks.as_flattened_mut().as_flattened_mut().iter_mut().zip(probe) {
+        for (code, value) in blocks
+            .as_flattened_mut()
+            .as_flattened_mut()
+            .iter_mut()
+            .zip(probe)
+        {
             *code = (value * factor).round() as i16;
             excess += 8 * i32::from(*code);
         }
@@ -103,7 +114,9 @@ impl CodedProbe {
 }
 
 fn largest(values: &[f32]) -> f32 {
-    values.iter().fold(1e-6, |largest, value| value.abs().max(largest))
+    values
+        .iter()
+        .fold(1e-6, |largest, value| value.abs().max(largest))
 }
 
 /// Keeps the items with the highest similarity, in time linear in the number offered. Of equals,
@@ -117,7 +130,11 @@ pub struct Best<T> {
 
 impl<T> Best<T> {
     pub fn new(wanted: usize) -> Self {
-        Self { wanted, items: Vec::new(), cutoff: f32::NEG_INFINITY }
+        Self {
+            wanted,
+            items: Vec::new(),
+            cutoff: f32::NEG_INFINITY,
+        }
     }
 
     pub fn offer(&mut self, similarity: f32, item: T) {
@@ -125,7 +142,10 @@ impl<T> Best<T> {
             self.items.push((similarity, item));
             if self.items.len() / 2 >= self.wanted {
                 self.prune();
-                self.cutoff = self.items.last().map_or(f32::INFINITY, |(similarity, _)| *similarity);
+                self.cutoff = self
+                    .items
+                    .last()
+                    .map_or(f32::INFINITY, |(similarity, _)| *similarity);
             }
         }
     }

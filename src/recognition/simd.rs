@@ -48,7 +48,10 @@ fn dot_with<S: Simd>(simd: S, a: &[f32], b: &[f32]) -> f32 {
             sums[lane] = simd.mul_add_e_f32s(a[lane], b[lane], sums[lane]);
         }
     }
-    let mut sum = simd.add_f32s(simd.add_f32s(sums[0], sums[1]), simd.add_f32s(sums[2], sums[3]));
+    let mut sum = simd.add_f32s(
+        simd.add_f32s(sums[0], sums[1]),
+        simd.add_f32s(sums[2], sums[3]),
+    );
     for (a, b) in a_rest.iter().zip(b_rest) {
         sum = simd.mul_add_e_f32s(*a, *b, sum);
     }
@@ -81,5 +84,9 @@ pub fn normalise(vector: &mut [f32]) -> f32 {
 /// [`normalise`] for each column.
 pub fn normalise_columns(matrix: &mut DMatrix<f32>) -> Vec<f32> {
     let rows = matrix.nrows();
-    matrix.as_mut_slice().chunks_exact_mut(rows).map(normalise).collect()
+    matrix
+        .as_mut_slice()
+        .chunks_exact_mut(rows)
+        .map(normalise)
+        .collect()
 }

@@ -58,5 +58,7 @@ impl Subject {
 pub fn unit(features: &[f32]) -> impl Iterator<Item = f32> {
     let square: f64 = features.iter().map(|&value| f64::from(value).powi(2)).sum();
     let factor = square.max(f64::MIN_POSITIVE).sqrt().recip();
-    features.iter().map(move |&value| (f64::from(value) * factor) as f32)
+    features
+        .iter()
+        .map(move |&value| (f64::from(value) * factor) as f32)
 }

@@ -14,7 +14,14 @@ fn recipes() -> [Recipe; 2] {
         "crc": {"mu": 1e-6}, "src": {"sparsity": 1e-6},
     });
     let params = Params::default().with(&overrides).unwrap();
-    [Recipe::default(), Recipe { params, keep_all_dimensions: false, ..Recipe::default() }]
+    [
+        Recipe::default(),
+        Recipe {
+            params,
+            keep_all_dimensions: false,
+            ..Recipe::default()
+        },
+    ]
 }
 
 fn assert_sound(gallery: &[Vec<Vector>], probe: &[f32]) {
@@ -24,11 +31,17 @@ fn assert_sound(gallery: &[Vec<Vector>], probe: &[f32]) {
             for method in every_method() {
                 let ranking = model.identify(probe, &query(method));
                 assert_eq!(ranking.candidates.len(), gallery.len().min(50), "{method}");
-                assert!(ranking.candidates.is_sorted_by_key(|it| it.residual), "{method}");
+                assert!(
+                    ranking.candidates.is_sorted_by_key(|it| it.residual),
+                    "{method}"
+                );
                 let verified = model.verify(probe, 0, &query(method));
                 assert!(ranking.threshold.is_finite() && verified.threshold <= ranking.threshold);
                 for it in ranking.candidates.iter().chain(&verified.candidates) {
-                    assert!(it.residual.is_finite() && it.score.abs() <= 1.0, "{method}: {it:?}");
+                    assert!(
+                        it.residual.is_finite() && it.score.abs() <= 1.0,
+                        "{method}: {it:?}"
+                    );
                 }
             }
         }
@@ -58,7 +71,10 @@ fn any_shape_of_gallery_works() {
 fn duplicate_faces_work() {
     let mut population = Population::new(2, 16);
     let (people, _) = population.people(&[0; 20]);
-    let repeated: Vec<_> = people.iter().map(|person| vec![person.clone(); 3]).collect();
+    let repeated: Vec<_> = people
+        .iter()
+        .map(|person| vec![person.clone(); 3])
+        .collect();
     assert_sound(&repeated, &people[0]);
     let all_alike = vec![vec![people[0].clone(); 2]; 20];
     assert_sound(&all_alike, &people[0]);
@@ -67,8 +83,14 @@ fn duplicate_faces_work() {
 
 #[test]
 fn a_probe_orthogonal_to_every_face_works() {
-    let axis = |index| (0..64).map(|place| f32::from(place == index)).collect::<Vector>();
-    let gallery: Vec<_> = (0..20).map(|index| vec![axis(2 * index), axis(2 * index + 1)]).collect();
+    let axis = |index| {
+        (0..64)
+            .map(|place| f32::from(place == index))
+            .collect::<Vector>()
+    };
+    let gallery: Vec<_> = (0..20)
+        .map(|index| vec![axis(2 * index), axis(2 * index + 1)])
+        .collect();
     assert_sound(&gallery, &axis(63));
 }
 
@@ -79,9 +101,16 @@ fn magnitudes_do_not_matter() {
     let probe = population.face(&people[7]);
     let first = |scale: f32| {
         let scaled = |face: &Vector| face.iter().map(|value| value * scale).collect::<Vector>();
-        let gallery: Vec<_> = gallery.iter().map(|faces| faces.iter().map(scaled).collect()).collect();
-        let model = enrolled(Recipe::default(), &gallery).train(&[Method::Lcdrc]).unwrap();
-        model.identify(&scaled(&probe), &query(Method::Lcdrc)).candidates[0]
+        let gallery: Vec<_> = gallery
+            .iter()
+            .map(|faces| faces.iter().map(scaled).collect())
+            .collect();
+        let model = enrolled(Recipe::default(), &gallery)
+            .train(&[Method::Lcdrc])
+            .unwrap();
+        model
+            .identify(&scaled(&probe), &query(Method::Lcdrc))
+            .candidates[0]
     };
     let usual = first(1.0);
     assert_eq!(usual.subject, 7);

@@ -19,7 +19,12 @@ pub struct Population {
 
 impl Population {
     pub fn new(seed: u64, dimensions: usize) -> Self {
-        Self { rng: Xoshiro256PlusPlus::seed_from_u64(seed), dimensions, noise: 0.5, offset: 0.0 }
+        Self {
+            rng: Xoshiro256PlusPlus::seed_from_u64(seed),
+            dimensions,
+            noise: 0.5,
+            offset: 0.0,
+        }
     }
 
     pub fn person(&mut self) -> Vector {
@@ -46,20 +51,33 @@ impl Population {
 
     fn around(&mut self, centre: &[f32], spread: f32) -> Vector {
         let normal = Distribution::<f32>::sample_iter(StandardNormal, &mut self.rng);
-        centre.iter().zip(normal).map(|(value, noise)| value + spread * noise).collect()
+        centre
+            .iter()
+            .zip(normal)
+            .map(|(value, noise)| value + spread * noise)
+            .collect()
     }
 }
 
 pub fn subject(id: usize, faces: &[Vector]) -> (SubjectId, Vec<Face>) {
     let faces = faces.iter().enumerate();
-    let faces = faces.map(|(index, it)| Face { id: (id * 1000 + index) as i64, features: it.clone() });
+    let faces = faces.map(|(index, it)| Face {
+        id: (id * 1000 + index) as i64,
+        features: it.clone(),
+    });
     (id as SubjectId, faces.collect())
 }
 
 /// An untrained model whose subjects' ids are their places in `gallery`.
 pub fn enrolled(recipe: Recipe, gallery: &[Vec<Vector>]) -> Model {
     let mut model = Model::new(recipe);
-    model.update(gallery.iter().enumerate().map(|(id, faces)| subject(id, faces)).collect());
+    model.update(
+        gallery
+            .iter()
+            .enumerate()
+            .map(|(id, faces)| subject(id, faces))
+            .collect(),
+    );
     model
 }
 
@@ -68,5 +86,9 @@ pub fn every_method() -> Vec<Method> {
 }
 
 pub fn query(method: Method) -> Query {
-    Query { method, top: 50, false_match_rate: 0.003 }
+    Query {
+        method,
+        top: 50,
+        false_match_rate: 0.003,
+    }
 }

@@ -26,15 +26,24 @@ struct Run {
 
 #[test]
 fn residuals_match_the_literal_definitions() {
-    let cases: BTreeMap<String, Case> = serde_json::from_str(include_str!("expected.json")).unwrap();
+    let cases: BTreeMap<String, Case> =
+        serde_json::from_str(include_str!("expected.json")).unwrap();
     for (name, case) in cases {
         let mut gallery = vec![Vec::new(); case.labels.iter().max().unwrap() + 1];
         for (face, &label) in case.faces.into_iter().zip(&case.labels) {
             gallery[label].push(face);
         }
-        for Run { method, params, residuals } in case.runs {
+        for Run {
+            method,
+            params,
+            residuals,
+        } in case.runs
+        {
             let overrides = json!({method.to_string(): params});
-            let recipe = Recipe { params: Params::default().with(&overrides).unwrap(), ..Recipe::default() };
+            let recipe = Recipe {
+                params: Params::default().with(&overrides).unwrap(),
+                ..Recipe::default()
+            };
             let model = enrolled(recipe, &gallery).train(&[method]).unwrap();
             for (probe, expected) in case.probes.iter().zip(residuals) {
                 let ranking = model.identify(probe, &query(method));
@@ -42,7 +51,10 @@ fn residuals_match_the_literal_definitions() {
                 assert_eq!(ranking.candidates.len(), gallery.len());
                 for candidate in ranking.candidates {
                     let (got, wanted) = (candidate.residual, expected[candidate.subject as usize]);
-                    assert!((got - wanted).abs() <= 1e-4 * wanted.max(1.0), "{name}, {overrides}: {got} for {wanted}");
+                    assert!(
+                        (got - wanted).abs() <= 1e-4 * wanted.max(1.0),
+                        "{name}, {overrides}: {got} for {wanted}"
+                    );
                 }
             }
         }

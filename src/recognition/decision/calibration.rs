@@ -9,7 +9,10 @@ use crate::recognition::subject::Subject;
 use crate::recognition::{Recipe, TrainError, simd};
 
 const FEWEST_SUBJECTS: usize = 16;
-const UNKNOWN_FEATURES: Tail = Tail { offset: 1.5, slope: 0.2 };
+const UNKNOWN_FEATURES: Tail = Tail {
+    offset: 1.5,
+    slope: 0.2,
+};
 
 #[derive(Default)]
 pub struct Calibration {
@@ -28,7 +31,10 @@ impl Calibration {
         for (fitted, held_out) in [(first, second), (second, first)] {
             let batch = Batch::gather(&held_out[..held_out.len().min(200)], 4);
             let (faces, _) = Whitening::fit(fitted, recipe.score)?.apply(&batch);
-            let sums = batch.subjects.iter().map(|it| faces.columns_range(it.clone()).column_sum());
+            let sums = batch
+                .subjects
+                .iter()
+                .map(|it| faces.columns_range(it.clone()).column_sum());
             let mut templates = DMatrix::from_columns(&sums.collect::<Vec<_>>());
             simd::normalise_columns(&mut templates);
             let all = tr_mul(&faces, &templates);
@@ -37,7 +43,10 @@ impl Calibration {
             }
         }
         let whitening = Whitening::fit(&subjects, recipe.score)?;
-        Ok(Self { whitening, strangers: Some(Tail::fit(&mut scores)) })
+        Ok(Self {
+            whitening,
+            strangers: Some(Tail::fit(&mut scores)),
+        })
     }
 
     pub fn threshold(&self, recipe: &Recipe, rate: f64, subjects: usize) -> f32 {

@@ -21,7 +21,10 @@ pub struct ScoreSettings {
 
 impl Default for ScoreSettings {
     fn default() -> Self {
-        Self { ridge: 1.0, shrinkage: 1.0 }
+        Self {
+            ridge: 1.0,
+            shrinkage: 1.0,
+        }
     }
 }
 

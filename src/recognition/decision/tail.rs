@@ -12,11 +12,20 @@ impl Tail {
         scores.sort_unstable_by(|a, b| b.total_cmp(a));
         let point = |share: f64| {
             let score = f64::from(scores[(share * scores.len() as f64) as usize]);
-            ((-share.ln()).sqrt(), score.clamp(-0.999_999, 0.999_999).atanh())
+            (
+                (-share.ln()).sqrt(),
+                score.clamp(-0.999_999, 0.999_999).atanh(),
+            )
         };
-        let (near, far) = (point(0.3), point((10.0 / scores.len() as f64).clamp(0.002, 0.05)));
+        let (near, far) = (
+            point(0.3),
+            point((10.0 / scores.len() as f64).clamp(0.002, 0.05)),
+        );
         let slope = (far.1 - near.1) / (far.0 - near.0);
-        Self { offset: near.1 - slope * near.0, slope }
+        Self {
+            offset: near.1 - slope * near.0,
+            slope,
+        }
     }
 
     /// The score that a stranger passes, against any of `subjects`, at `rate`.

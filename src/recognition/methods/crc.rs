@@ -18,8 +18,15 @@ impl Collaboration {
     pub fn new(atoms: &Atoms, mu: f64) -> Self {
         let faces = atoms.matrix();
         let gram = gram(&faces);
-        let smaller = if faces.ncols() > faces.nrows() { scatter(&faces) } else { gram.clone() };
-        Self { gram: gram.cast(), inverse: Cholesky::new(smaller, mu).inverse().cast() }
+        let smaller = if faces.ncols() > faces.nrows() {
+            scatter(&faces)
+        } else {
+            gram.clone()
+        };
+        Self {
+            gram: gram.cast(),
+            inverse: Cholesky::new(smaller, mu).inverse().cast(),
+        }
     }
 
     pub fn weights(&self, atoms: &Atoms, probe: &[f32], similarities: &[f32]) -> Vec<f32> {
@@ -45,11 +52,17 @@ impl Solver for Crc {
         let weights = self.0.weights(atoms, probe, &similarities);
         let numbered: Vec<_> = weights.iter().map(|&w| f64::from(w)).enumerate().collect();
         let errors = atoms.share_errors(&self.0.gram, &similarities, &numbered);
-        let residuals = errors.into_iter().zip(&atoms.subjects).map(|(error, range)| {
-            let size: f32 = weights[range.clone()].iter().map(|weight| weight * weight).sum();
-            // A subject orthogonal to the probe has no weight at all.
-            error / size.max(1e-30)
-        });
+        let residuals = errors
+            .into_iter()
+            .zip(&atoms.subjects)
+            .map(|(error, range)| {
+                let size: f32 = weights[range.clone()]
+                    .iter()
+                    .map(|weight| weight * weight)
+                    .sum();
+                // A subject orthogonal to the probe has no weight at all.
+                error / size.max(1e-30)
+            });
         residuals.collect()
     }
 }

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use nalgebra::DMatrix;
 
+use super::Method;
 use super::crc::Crc;
 use super::ktsrc::Ktsrc;
 use super::src::Src;
 use super::tptsr::Tptsr;
-use super::Method;
 use crate::recognition::linalg::{Matrix, Vector};
 use crate::recognition::subject::Subject;
 use crate::recognition::{Params, simd};
@@ -40,7 +40,10 @@ impl Dictionary {
             end += faces.len();
             end - faces.len()..end
         });
-        let atoms = Atoms { subjects: ranges.collect(), chosen };
+        let atoms = Atoms {
+            subjects: ranges.collect(),
+            chosen,
+        };
         let solver: Box<dyn Solver> = match method {
             Method::Ktsrc => Box::new(Ktsrc::new(&atoms, params.ktsrc)),
             Method::Tptsr => Box::new(Tptsr::new(&atoms, params.tptsr)),
@@ -92,9 +95,13 @@ impl Atoms {
     ) -> Vec<f32> {
         let errors = self.subjects.iter().map(|range| {
             let own;
-            (own, weights) = weights.split_at(weights.partition_point(|(face, _)| *face < range.end));
+            (own, weights) =
+                weights.split_at(weights.partition_point(|(face, _)| *face < range.end));
             let terms = own.iter().map(|&(i, weight)| {
-                let overlap: f64 = own.iter().map(|&(j, w)| w * f64::from(kernel[(j, i)])).sum();
+                let overlap: f64 = own
+                    .iter()
+                    .map(|&(j, w)| w * f64::from(kernel[(j, i)]))
+                    .sum();
                 weight * (overlap - 2.0 * f64::from(similarities[i]))
             });
             (1.0 + terms.sum::<f64>()).max(0.0) as f32

@@ -18,9 +18,14 @@ pub struct Ktsrc {
 
 impl Ktsrc {
     pub fn new(atoms: &Atoms, params: KtsrcParams) -> Self {
-        let kernel = gram(&atoms.matrix()).map(|cosine| f64::from(gaussian(cosine as f32, params.sigma)));
+        let kernel =
+            gram(&atoms.matrix()).map(|cosine| f64::from(gaussian(cosine as f32, params.sigma)));
         let first_stage = Cholesky::new(scatter(&kernel), params.mu).solve(kernel.clone());
-        Self { params, kernel: kernel.cast(), first_stage: first_stage.cast() }
+        Self {
+            params,
+            kernel: kernel.cast(),
+            first_stage: first_stage.cast(),
+        }
     }
 }
 
@@ -28,11 +33,20 @@ impl Solver for Ktsrc {
     fn residuals(&self, atoms: &Atoms, probe: &[f32]) -> Vec<f32> {
         let KtsrcParams { sigma, mu, mu2, .. } = self.params;
         let mut similarities = atoms.dots(probe);
-        similarities.iter_mut().for_each(|cosine| *cosine = gaussian(*cosine, sigma));
+        similarities
+            .iter_mut()
+            .for_each(|cosine| *cosine = gaussian(*cosine, sigma));
         let weights = dots(columns(&self.first_stage), &similarities);
-        let kept = best_contributors(&weights, &similarities, neighbours(self.params.neighbours, atoms));
+        let kept = best_contributors(
+            &weights,
+            &similarities,
+            neighbours(self.params.neighbours, atoms),
+        );
         let (kernel, near) = restrict(&self.kernel, &similarities, &kept);
-        let near = mul(&kernel, &Matrix::from_column_slice(kept.len(), 1, near.as_slice()));
+        let near = mul(
+            &kernel,
+            &Matrix::from_column_slice(kept.len(), 1, near.as_slice()),
+        );
         let weights = Cholesky::new(scatter(&kernel), mu2.unwrap_or(mu)).solve(near);
         let weights: Vec<_> = kept.into_iter().zip(weights.iter().copied()).collect();
         atoms.share_errors(&self.kernel, &similarities, &weights)

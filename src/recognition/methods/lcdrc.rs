@@ -25,7 +25,12 @@ pub fn projection(recipe: &Recipe, subjects: &[&Subject]) -> Result<Projection, 
 fn between(batches: &[Batch<f64>], total: &Matrix, ridge: f64) -> Matrix {
     let inverse = Cholesky::new(total.clone(), ridge).inverse();
     let scatters = batches.iter().map(|batch| {
-        scatter(&leave_out_errors_given(&inverse, batch.faces.as_view(), &batch.subjects, ridge))
+        scatter(&leave_out_errors_given(
+            &inverse,
+            batch.faces.as_view(),
+            &batch.subjects,
+            ridge,
+        ))
     });
     let faces: usize = batches.iter().map(|batch| batch.faces.ncols()).sum();
     scatters.sum::<Matrix>() / faces as f64

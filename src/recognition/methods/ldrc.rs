@@ -36,7 +36,9 @@ fn between(batches: &[Batch<f64>], total: &Matrix, ridge: f64) -> Matrix {
             let basis = mul(faces, &cholesky.inverse_factor());
             let error = faces - mul(&basis, &tr_mul(&basis, faces));
             bases.columns_range_mut(range.clone()).copy_from(&basis);
-            own_errors.columns_range_mut(range.clone()).copy_from(&error);
+            own_errors
+                .columns_range_mut(range.clone())
+                .copy_from(&error);
         }
         // With Pⱼ = S·Bⱼ − ½·Bⱼ·BⱼᵀS·Bⱼ, (I − Hⱼ)·S·(I − Hⱼ) = S − PⱼBⱼᵀ − BⱼPⱼᵀ.
         let mut partners = mul(total, &bases);
@@ -47,7 +49,8 @@ fn between(batches: &[Batch<f64>], total: &Matrix, ridge: f64) -> Matrix {
             partner -= correction;
         }
         let cross = mul_tr(&partners, &bases);
-        sum += total * batch.subjects.len() as f64 - cross.transpose() - cross - scatter(&own_errors);
+        sum +=
+            total * batch.subjects.len() as f64 - cross.transpose() - cross - scatter(&own_errors);
     }
     sum
 }

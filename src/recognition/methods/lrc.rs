@@ -27,7 +27,11 @@ impl Span {
         let factors = simd::normalise_columns(&mut faces);
         let faces = faces.cast::<f64>();
         let spans = batch.subjects.iter().map(|range| {
-            Self::new(faces.columns(range.start, range.len()), &factors[range.clone()], ridge)
+            Self::new(
+                faces.columns(range.start, range.len()),
+                &factors[range.clone()],
+                ridge,
+            )
         });
         spans.collect()
     }
@@ -45,7 +49,9 @@ impl Span {
 
     pub fn residual(&self, subject: &Subject, probe: &ProjectedProbe) -> f32 {
         let square = |factor, vector: &[f32]| -> f32 {
-            simd::columns(factor).map(|column| simd::dot(column, vector).powi(2)).sum()
+            simd::columns(factor)
+                .map(|column| simd::dot(column, vector).powi(2))
+                .sum()
         };
         match self {
             Self::OverFaces(factor) => {

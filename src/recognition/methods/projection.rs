@@ -45,29 +45,42 @@ impl Projection {
             fit_few(Batch::gather(subjects, usize::MAX), objective)?
         } else {
             let runs = runs(subjects, |subject| subject.count());
-            fit_many(runs.map(|run| Batch::gather(run, usize::MAX)).collect(), objective)?
+            fit_many(
+                runs.map(|run| Batch::gather(run, usize::MAX)).collect(),
+                objective,
+            )?
         };
         Ok(Self(directions.map(|directions| directions.cast())))
     }
 
     /// Whether it drops so much that a subject it was not fitted on could not be told apart.
     pub fn is_narrow(&self) -> bool {
-        self.0.as_ref().is_some_and(|u| u.ncols() < u.nrows().min(128))
+        self.0
+            .as_ref()
+            .is_some_and(|u| u.ncols() < u.nrows().min(128))
     }
 
     pub fn apply(&self, faces: &DMatrix<f32>) -> DMatrix<f32> {
-        self.0.as_ref().map_or_else(|| faces.clone(), |directions| tr_mul(directions, faces))
+        self.0
+            .as_ref()
+            .map_or_else(|| faces.clone(), |directions| tr_mul(directions, faces))
     }
 
     pub fn probe(&self, probe: &[f32]) -> ProjectedProbe {
         let Some(directions) = &self.0 else {
-            return ProjectedProbe { projected: probe.to_vec(), carried_back: probe.to_vec() };
+            return ProjectedProbe {
+                projected: probe.to_vec(),
+                carried_back: probe.to_vec(),
+            };
         };
         let mut projected = simd::dots(simd::columns(directions), probe);
         simd::normalise(&mut projected);
         let mut carried_back = vec![0.0; probe.len()];
         simd::add_columns(&mut carried_back, directions, &projected);
-        ProjectedProbe { projected, carried_back }
+        ProjectedProbe {
+            projected,
+            carried_back,
+        }
     }
 }
 
@@ -97,7 +110,14 @@ fn fit_few(batch: Batch<f64>, objective: &Objective) -> Result<Option<Matrix>, T
         }
     };
     let total = scatter(&coordinates);
-    let directions = solve(&[Batch { faces: coordinates, subjects }], &total, objective)?;
+    let directions = solve(
+        &[Batch {
+            faces: coordinates,
+            subjects,
+        }],
+        &total,
+        objective,
+    )?;
     Ok(directions.map(|directions| mul(&faces, &mul(&to_basis, &directions))))
 }
 
@@ -137,9 +157,16 @@ fn solve(
     objective: &Objective,
 ) -> Result<Option<Matrix>, TrainError> {
     let rank = total.nrows();
-    let sizes = || batches.iter().flat_map(|batch| &batch.subjects).map(|range| range.len());
+    let sizes = || {
+        batches
+            .iter()
+            .flat_map(|batch| &batch.subjects)
+            .map(|range| range.len())
+    };
     let repeated = || sizes().filter(|&size| size > 1);
-    let errors = batches.iter().map(|batch| within_class_errors(batch, objective.ridge));
+    let errors = batches
+        .iter()
+        .map(|batch| within_class_errors(batch, objective.ridge));
     let within: Matrix = errors.map(|errors| scatter(&errors)).sum();
     if within.trace() < NEGLIGIBLE {
         return Ok(None);
@@ -164,7 +191,10 @@ fn solve(
             if kept == rank {
                 return Ok(Some(whitening));
             }
-            mul(&whitening, &leading(tr_mul(&whitening, &mul(&between(), &whitening)))?)
+            mul(
+                &whitening,
+                &leading(tr_mul(&whitening, &mul(&between(), &whitening)))?,
+            )
         }
     }))
 }

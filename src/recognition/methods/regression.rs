@@ -22,7 +22,9 @@ pub fn leave_out_errors(faces: DMatrixView<f64>, groups: &[Range<usize>], ridge:
     // With G = (XᵀX + λI)⁻¹, group i's errors are X·G[:, i]·G[i, i]⁻¹.
     let mut weights = Cholesky::new(gram(faces), ridge).inverse();
     for group in groups {
-        let block = weights.view_range(group.clone(), group.clone()).into_owned();
+        let block = weights
+            .view_range(group.clone(), group.clone())
+            .into_owned();
         divide_columns(&mut weights, group, block);
     }
     mul(faces, &weights)
@@ -40,7 +42,11 @@ pub fn leave_out_errors_given(
     for group in groups {
         let (start, count) = (group.start, group.len());
         let leverage = tr_mul(faces.columns(start, count), errors.columns(start, count));
-        divide_columns(&mut errors, group, Matrix::identity(count, count) - leverage);
+        divide_columns(
+            &mut errors,
+            group,
+            Matrix::identity(count, count) - leverage,
+        );
     }
     errors * ridge
 }
@@ -48,9 +54,14 @@ pub fn leave_out_errors_given(
 fn divide_columns(matrix: &mut Matrix, group: &Range<usize>, divisor: Matrix) {
     let (start, count) = (group.start, group.len());
     if count == 1 {
-        matrix.column_mut(start).unscale_mut(divisor[0].max(f64::EPSILON));
+        matrix
+            .column_mut(start)
+            .unscale_mut(divisor[0].max(f64::EPSILON));
     } else {
-        let quotient = mul(matrix.columns(start, count), &Cholesky::new(divisor, 0.0).inverse());
+        let quotient = mul(
+            matrix.columns(start, count),
+            &Cholesky::new(divisor, 0.0).inverse(),
+        );
         matrix.columns_mut(start, count).copy_from(&quotient);
     }
 }

@@ -20,7 +20,10 @@ pub struct Src {
 
 impl Src {
     pub fn new(atoms: &Atoms, params: SrcParams) -> Self {
-        Self { sparsity: params.sparsity, gram: gram(&atoms.matrix()).cast() }
+        Self {
+            sparsity: params.sparsity,
+            gram: gram(&atoms.matrix()).cast(),
+        }
     }
 }
 
@@ -46,7 +49,10 @@ fn lasso(gram: &DMatrix<f32>, similarities: &[f32], sparsity: f64) -> Vec<(usize
     let mut active = ActiveSet::default();
     let mut may_join = vec![true; similarities.len()];
     for _ in 0..MOST_SEGMENTS {
-        let signs = active.weights.iter().map(|&(face, _)| correlations[face].signum());
+        let signs = active
+            .weights
+            .iter()
+            .map(|&(face, _)| correlations[face].signum());
         let direction = active.solve(signs.collect());
         let mut slopes = vec![0.0; correlations.len()];
         for (&(face, _), rate) in active.weights.iter().zip(&direction) {
@@ -72,8 +78,15 @@ fn lasso(gram: &DMatrix<f32>, similarities: &[f32], sparsity: f64) -> Vec<(usize
         }
 
         penalty -= step;
-        active.weights.iter_mut().zip(direction).for_each(|(entry, rate)| entry.1 += step * rate);
-        correlations.iter_mut().zip(slopes).for_each(|(value, slope)| *value -= step * slope);
+        active
+            .weights
+            .iter_mut()
+            .zip(direction)
+            .for_each(|(entry, rate)| entry.1 += step * rate);
+        correlations
+            .iter_mut()
+            .zip(slopes)
+            .for_each(|(value, slope)| *value -= step * slope);
         match event {
             Event::Joins(face) => {
                 may_join[face] = false;
@@ -109,16 +122,23 @@ impl ActiveSet {
         for (i, row) in self.factor.iter().enumerate().rev() {
             values[i] /= row[i];
             let solved = values[i];
-            values.iter_mut().zip(&row[..i]).for_each(|(value, entry)| *value -= entry * solved);
+            values
+                .iter_mut()
+                .zip(&row[..i])
+                .for_each(|(value, entry)| *value -= entry * solved);
         }
         values
     }
 
     /// Ignores a face that the active ones already span, such as a duplicate.
     fn add(&mut self, gram: &DMatrix<f32>, face: usize) {
-        let overlaps = self.weights.iter().map(|&(other, _)| f64::from(gram[(other, face)]));
+        let overlaps = self
+            .weights
+            .iter()
+            .map(|&(other, _)| f64::from(gram[(other, face)]));
         let mut row = self.forward(overlaps.collect());
-        let pivot = f64::from(gram[(face, face)]) - row.iter().map(|entry| entry * entry).sum::<f64>();
+        let pivot =
+            f64::from(gram[(face, face)]) - row.iter().map(|entry| entry * entry).sum::<f64>();
         if pivot > 1e-6 {
             row.push(pivot.sqrt());
             self.factor.push(row);
@@ -133,7 +153,10 @@ impl ActiveSet {
             let (a, b) = (self.factor[i][i], self.factor[i][i + 1]);
             let (cos, sin) = (a / a.hypot(b), b / a.hypot(b));
             for row in &mut self.factor[i..] {
-                (row[i], row[i + 1]) = (cos * row[i] + sin * row[i + 1], cos * row[i + 1] - sin * row[i]);
+                (row[i], row[i + 1]) = (
+                    cos * row[i] + sin * row[i + 1],
+                    cos * row[i + 1] - sin * row[i],
+                );
             }
             self.factor[i].pop();
         }

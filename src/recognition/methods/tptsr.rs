@@ -13,7 +13,10 @@ pub struct Tptsr {
 
 impl Tptsr {
     pub fn new(atoms: &Atoms, params: TptsrParams) -> Self {
-        Self { params, first_stage: Collaboration::new(atoms, params.mu) }
+        Self {
+            params,
+            first_stage: Collaboration::new(atoms, params.mu),
+        }
     }
 }
 
@@ -21,10 +24,18 @@ impl Solver for Tptsr {
     fn residuals(&self, atoms: &Atoms, probe: &[f32]) -> Vec<f32> {
         let similarities = atoms.dots(probe);
         let weights = self.first_stage.weights(atoms, probe, &similarities);
-        let kept = best_contributors(&weights, &similarities, neighbours(self.params.neighbours, atoms));
+        let kept = best_contributors(
+            &weights,
+            &similarities,
+            neighbours(self.params.neighbours, atoms),
+        );
         let (gram, near) = restrict(&self.first_stage.gram, &similarities, &kept);
         let mu = self.params.mu2.unwrap_or(self.params.mu);
-        let weights = Cholesky::new(gram, mu).solve(Matrix::from_column_slice(kept.len(), 1, near.as_slice()));
+        let weights = Cholesky::new(gram, mu).solve(Matrix::from_column_slice(
+            kept.len(),
+            1,
+            near.as_slice(),
+        ));
         let weights: Vec<_> = kept.into_iter().zip(weights.iter().copied()).collect();
         atoms.share_errors(&self.first_stage.gram, &similarities, &weights)
     }
@@ -32,7 +43,9 @@ impl Solver for Tptsr {
 
 /// How many faces the second stage keeps: as set, or else a quarter of them, from 30 to 100.
 pub fn neighbours(setting: Option<usize>, atoms: &Atoms) -> usize {
-    setting.unwrap_or((atoms.count() / 4).clamp(30, 100)).min(atoms.count())
+    setting
+        .unwrap_or((atoms.count() / 4).clamp(30, 100))
+        .min(atoms.count())
 }
 
 /// The `count` faces that alone, at their weight, come closest to the probe; in rising order.
@@ -40,7 +53,9 @@ pub fn best_contributors(weights: &[f32], similarities: &[f32], count: usize) ->
     // The squared distance is 1 + w² − 2wk. Leaving out the 1 keeps small weights apart in f32.
     let distance = |face: usize| weights[face] * (weights[face] - 2.0 * similarities[face]);
     let mut faces: Vec<usize> = (0..weights.len()).collect();
-    faces.select_nth_unstable_by(count - 1, |&a, &b| distance(a).total_cmp(&distance(b)).then(a.cmp(&b)));
+    faces.select_nth_unstable_by(count - 1, |&a, &b| {
+        distance(a).total_cmp(&distance(b)).then(a.cmp(&b))
+    });
     faces.truncate(count);
     faces.sort_unstable();
     faces

@@ -94,7 +94,10 @@ impl Hub {
 
     async fn download(&self, file: ModelFile) -> Result<Vec<u8>> {
         // An error only means that the process has chosen its TLS provider already.
-        #[expect(deprecated, reason = "the other provider needs more than a C compiler to build")]
+        #[expect(
+            deprecated,
+            reason = "the other provider needs more than a C compiler to build"
+        )]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let client = reqwest::Client::builder()
             .user_agent(concat!("facespan/", env!("CARGO_PKG_VERSION")))
