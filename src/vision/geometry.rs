@@ -1,10 +1,10 @@
 //! Boxes and landmarks. Coordinates are pixels of the upright, full-size image.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 /// A box in pixels of the upright, full-size image, clipped to it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Rect {
     pub x: i32,
     pub y: i32,
