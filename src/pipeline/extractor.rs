@@ -3,10 +3,16 @@
 use std::{io::Cursor, sync::Arc};
 
 use bytes::Bytes;
-use image::{DynamicImage, GrayImage, ImageFormat};
+use image::{DynamicImage, ImageFormat, RgbImage};
 
 use super::{Error, FaceChoice, Pipeline};
-use crate::vision::{Detection, Networks, Rect, gabor, intake, pixels};
+use crate::vision::{
+    Detection, ImageFile, Networks, Rect, gabor,
+    photo::{self, Face, Photo},
+    pixels, timed,
+};
+
+const CROP_MEGAPIXELS: u32 = 1;
 
 #[derive(Debug, Clone)]
 pub enum Input {
@@ -59,67 +65,175 @@ pub struct Extractor {
 }
 
 impl Extractor {
+    /// The most memory that any call takes for this input, in bytes, from its header alone.
     pub fn peak_memory(&self, input: &Input) -> Result<usize, Error> {
-        match self.pipeline {
-            Pipeline::Vector => Ok(size_of_val(self.vector(input)?)),
-            _ => Ok(intake::Header::read(image(input)?, self.limits.megapixels)?.peak_memory()),
-        }
+        Ok(match self.pipeline {
+            Pipeline::Vector => size_of_val(self.vector(input)?),
+            _ => photo::peak_memory(&self.open(input)?),
+        })
     }
 
+    /// The chosen faces; none if the photo shows none.
     pub fn probe(&self, input: &Input, choice: FaceChoice) -> Result<Vec<Sighting>, Error> {
-        Ok(self
-            .enrol(input, choice)?
-            .into_iter()
-            .map(|face| Sighting {
-                detection: None,
-                rect: face.rect,
-                features: face.features,
+        if self.pipeline != Pipeline::Photo {
+            return Ok(vec![self.probe_aligned(input)?]);
+        }
+        let sighting = |(detection, face): (Detection, RgbImage)| {
+            Ok(Sighting {
+                rect: Some(detection.rect),
+                detection: Some(detection),
+                features: self.networks()?.embed(&face)?,
             })
+        };
+        self.aligned(input, choice)?
+            .into_iter()
+            .map(sighting)
+            .collect()
+    }
+
+    /// The chosen faces, at least one, if all of them are good enough to be recognised by.
+    pub fn enrol(&self, input: &Input, choice: FaceChoice) -> Result<Vec<Enrolment>, Error> {
+        let crops = match self.pipeline {
+            Pipeline::Vector => {
+                let features = self.vector(input)?.to_vec();
+                return Ok(vec![Enrolment {
+                    rect: None,
+                    features,
+                    crop: None,
+                }]);
+            }
+            Pipeline::Photo => {
+                let checked = |(detection, face): (Detection, RgbImage)| {
+                    photo::check_quality(&detection, &face)?;
+                    Ok((detection.rect, face.into()))
+                };
+                self.aligned(input, choice)?
+                    .into_iter()
+                    .map(checked)
+                    .collect::<Result<_, Error>>()?
+            }
+            _ => vec![self.whole(&self.open(input)?)?],
+        };
+        if crops.is_empty() {
+            return Err(Error::NoFace);
+        }
+        let enrolment = |(rect, crop): (Rect, DynamicImage)| {
+            let mut png = Cursor::new(Vec::new());
+            crop.write_to(&mut png, ImageFormat::Png)
+                .expect("writing to memory");
+            Ok(Enrolment {
+                rect: Some(rect),
+                features: self.describe_enrolled(crop)?,
+                crop: Some(png.into_inner()),
+            })
+        };
+        crops.into_iter().map(enrolment).collect()
+    }
+
+    pub fn detect(&self, input: &Input, choice: FaceChoice) -> Result<Vec<Detection>, Error> {
+        let (_, faces) = self.find(input, choice)?;
+        Ok(faces.into_iter().map(|face| face.detection).collect())
+    }
+
+    /// An enrolled face's features, from its stored crop.
+    pub fn recompute(&self, crop: &[u8]) -> Result<Vec<f32>, Error> {
+        // A crop that comes with an import may claim any size.
+        let (_, crop) = self.whole(&ImageFile::open(crop, CROP_MEGAPIXELS)?)?;
+        self.describe_enrolled(crop)
+    }
+
+    /// Takes the whole image as the face.
+    pub fn probe_aligned(&self, input: &Input) -> Result<Sighting, Error> {
+        let (rect, features) = if self.pipeline == Pipeline::Vector {
+            (None, self.vector(input)?.to_vec())
+        } else {
+            let (rect, crop) = self.whole(&self.open(input)?)?;
+            (Some(rect), self.describe(crop)?)
+        };
+        Ok(Sighting {
+            detection: None,
+            rect,
+            features,
+        })
+    }
+
+    fn find<'a>(
+        &'a self,
+        input: &'a Input,
+        choice: FaceChoice,
+    ) -> Result<(Photo<'a>, Vec<Face>), Error> {
+        let file = self.open(input)?;
+        let frame = Rect::whole(file.size());
+        let mut photo = Photo::decode(file, self.networks()?)?;
+        let faces = choice.pick(photo.faces()?, frame, self.limits.faces_per_photo)?;
+        Ok((photo, faces))
+    }
+
+    fn aligned(
+        &self,
+        input: &Input,
+        choice: FaceChoice,
+    ) -> Result<Vec<(Detection, RgbImage)>, Error> {
+        let (mut photo, faces) = self.find(input, choice)?;
+        let crops = photo.align(&faces)?;
+        Ok(faces
+            .into_iter()
+            .map(|face| face.detection)
+            .zip(crops)
             .collect())
     }
 
-    pub fn enrol(&self, input: &Input, _: FaceChoice) -> Result<Vec<Enrolment>, Error> {
-        if self.pipeline == Pipeline::Vector {
-            return Ok(vec![Enrolment {
-                rect: None,
-                features: self.vector(input)?.to_vec(),
-                crop: None,
-            }]);
-        }
-        let grey =
-            DynamicImage::from(intake::decode(image(input)?, self.limits.megapixels)?).into_luma8();
-        let face = pixels::resize(&grey, self.pipeline.size().unwrap_or(gabor::CROP));
-        if face.iter().all(|&value| value == face.as_raw()[0]) {
+    /// The image at the size that the pipeline describes it at.
+    fn whole(&self, file: &ImageFile) -> Result<(Rect, DynamicImage), Error> {
+        let crop: DynamicImage = if self.pipeline == Pipeline::Photo {
+            photo::as_face(file)?.into()
+        } else {
+            let grey = DynamicImage::from(photo::reduced(file)?).into_luma8();
+            pixels::resize(&grey, self.pipeline.size().unwrap_or(gabor::CROP)).into()
+        };
+        let mut pixels = crop
+            .as_bytes()
+            .chunks(crop.color().bytes_per_pixel().into());
+        let first = pixels.next();
+        if pixels.all(|pixel| Some(pixel) == first) {
             return Err(Error::Blank);
         }
-        let mut crop = Cursor::new(Vec::new());
-        face.write_to(&mut crop, ImageFormat::Png)
-            .expect("writing to memory");
-        Ok(vec![Enrolment {
-            rect: Some(Rect::whole(grey.dimensions().into())),
-            features: self.describe(&face),
-            crop: Some(crop.into_inner()),
-        }])
+        Ok((Rect::whole(file.size()), crop))
     }
 
-    pub fn detect(&self, _: &Input, choice: FaceChoice) -> Result<Vec<Detection>, Error> {
-        choice.pick(Vec::new(), Rect::whole([1, 1]), self.limits.faces_per_photo)
+    fn describe(&self, crop: DynamicImage) -> Result<Vec<f32>, Error> {
+        match self.pipeline {
+            Pipeline::Photo => self.networks()?.embed(&crop.into_rgb8()),
+            Pipeline::Pixels { size } => Ok(pixels::features(&crop.into_luma8(), size)),
+            _ => Ok(timed("embed", || gabor::features(&crop.into_luma8()))),
+        }
     }
 
-    pub fn recompute(&self, crop: &[u8]) -> Result<Vec<f32>, Error> {
-        Ok(self
-            .probe_aligned(&Input::Image(Bytes::copy_from_slice(crop)))?
-            .features)
+    /// The mirror image is a second look at a photo's face, which costs identification nothing.
+    fn describe_enrolled(&self, crop: DynamicImage) -> Result<Vec<f32>, Error> {
+        if self.pipeline != Pipeline::Photo {
+            return self.describe(crop);
+        }
+        let (mirrored, plain) = (self.describe(crop.fliph())?, self.describe(crop)?);
+        Ok(plain
+            .into_iter()
+            .zip(mirrored)
+            .map(|(a, b)| a.midpoint(b))
+            .collect())
     }
 
-    pub fn probe_aligned(&self, input: &Input) -> Result<Sighting, Error> {
-        Ok(self.probe(input, FaceChoice::Only)?.remove(0))
+    fn networks(&self) -> Result<&Networks, Error> {
+        self.networks
+            .as_deref()
+            .ok_or_else(|| Error::Inference("they are not loaded".into()))
     }
 
-    fn describe(&self, face: &GrayImage) -> Vec<f32> {
-        match self.pipeline.size() {
-            Some(size) => pixels::features(face, size),
-            None => gabor::features(face),
+    fn open<'a>(&self, input: &'a Input) -> Result<ImageFile<'a>, Error> {
+        match input {
+            Input::Image(bytes) => ImageFile::open(bytes, self.limits.megapixels),
+            Input::Vector(_) => Err(Error::WrongInput {
+                expected: "an image, not a vector",
+            }),
         }
     }
 
@@ -143,14 +257,5 @@ impl Extractor {
         } else {
             Ok(vector)
         }
-    }
-}
-
-fn image(input: &Input) -> Result<&[u8], Error> {
-    match input {
-        Input::Image(bytes) => Ok(bytes),
-        Input::Vector(_) => Err(Error::WrongInput {
-            expected: "an image, not a vector",
-        }),
     }
 }

@@ -4,6 +4,9 @@ mod choice;
 mod extractor;
 mod recipe;
 
+use std::sync::LazyLock;
+
+use image::GrayImage;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -12,6 +15,7 @@ pub use self::{
     extractor::{Enrolment, Extractor, Input, Limits, Sighting},
 };
 pub use crate::vision::Error;
+use crate::vision::{EMBEDDING_VALUES, gabor};
 
 /// What a gallery takes as input.
 #[derive(
@@ -78,6 +82,20 @@ impl Pipeline {
         match self {
             Self::Pixels { size } => Some(size),
             _ => None,
+        }
+    }
+
+    /// How many values its features have; a `vector` gallery's first face decides.
+    pub fn dimensions(self) -> Option<usize> {
+        static GABOR: LazyLock<usize> =
+            LazyLock::new(|| gabor::features(&GrayImage::new(1, 1)).len());
+        match self {
+            Self::Photo => Some(EMBEDDING_VALUES),
+            Self::Crop => Some(*GABOR),
+            Self::Pixels {
+                size: [width, height],
+            } => Some(width as usize * height as usize),
+            Self::Vector => None,
         }
     }
 

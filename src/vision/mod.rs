@@ -3,14 +3,19 @@
 mod error;
 pub mod gabor;
 mod geometry;
-pub mod intake;
+mod intake;
 mod models;
 mod network;
+pub mod photo;
 pub mod pixels;
+mod stage;
+mod view;
 
 pub use self::{
     error::Error,
     geometry::{Detection, Rect},
+    intake::{ACCEPTED_FORMATS, ImageFile},
     models::{ModelOptions, Models, ModelsUnavailable},
-    network::{Networks, RuntimeChoice},
+    network::{EMBEDDING_VALUES, Networks, RuntimeChoice},
+    stage::timed,
 };

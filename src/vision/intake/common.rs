@@ -13,7 +13,7 @@ use crate::vision::Error;
 const METADATA_BYTES: u64 = 32 << 20;
 
 pub fn header(bytes: &[u8], format: ImageFormat) -> Result<Header, Error> {
-    let decoder = decoder(bytes, format)?;
+    let mut decoder = decoder(bytes, format)?;
     let output = u64::from(decoder.color_type().bytes_per_pixel());
     // These decoders fill a buffer of their own first, and TIFF's may hold a fourth ink.
     let working = match format {
@@ -23,10 +23,10 @@ pub fn header(bytes: &[u8], format: ImageFormat) -> Result<Header, Error> {
         ImageFormat::Pnm => output,
         _ => 0,
     };
-    // Turning the result upright takes two RGB copies.
     Ok(Header {
         size: decoder.dimensions().into(),
-        bytes_per_pixel: (output + working).max(6),
+        orientation: decoder.orientation().unwrap_or(Orientation::NoTransforms),
+        bytes_per_pixel: (output + working).max(3),
     })
 }
 
@@ -36,14 +36,10 @@ pub fn decode(bytes: &[u8], format: ImageFormat, header: Header) -> Result<RgbIm
     decoder
         .set_limits(allowing(header.peak_memory() as u64 + METADATA_BYTES))
         .map_err(refusal)?;
-    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
     let colour: ColorType = decoder.color_type();
     let mut samples = vec![0; decoder.total_bytes() as usize];
     decoder.read_image(&mut samples).map_err(refusal)?;
-    Ok(super::orient(
-        flatten(samples, header.size, colour)?,
-        orientation,
-    ))
+    flatten(samples, header.size, colour)
 }
 
 fn decoder(bytes: &[u8], format: ImageFormat) -> Result<impl ImageDecoder, Error> {

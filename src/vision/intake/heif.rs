@@ -1,7 +1,7 @@
 //! HEIC, as iPhones write it. The container's own rotation applies, never the EXIF tag.
 
 use heifer::heifer_isobmff::HeifFile;
-use image::{ColorType, RgbImage};
+use image::{ColorType, RgbImage, metadata::Orientation};
 
 use super::{Header, flatten::flatten};
 use crate::vision::Error;
@@ -22,6 +22,7 @@ pub fn header(bytes: &[u8]) -> Result<Header, Error> {
     let tiled = file.referenced_items(file.primary_id, b"dimg").len() >= 8;
     Ok(Header {
         size: size.into(),
+        orientation: Orientation::NoTransforms,
         bytes_per_pixel: if tiled { 9 } else { 20 },
     })
 }

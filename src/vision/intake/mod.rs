@@ -1,4 +1,4 @@
-//! From a file's bytes to upright RGB pixels, whatever the format.
+//! From a file's bytes to RGB pixels, whatever the format.
 
 mod common;
 mod flatten;
@@ -6,23 +6,49 @@ mod format;
 mod heif;
 mod jpeg;
 
-use image::{DynamicImage, RgbImage, metadata::Orientation};
+use image::{RgbImage, metadata::Orientation};
+use nalgebra::{Affine2, Point2, Vector2};
 
 pub use self::format::ACCEPTED_FORMATS;
 use self::format::Format;
-use super::Error;
+use super::{
+    Error,
+    stage::timed,
+    view::{View, inverse, turning},
+};
 
 /// What a file claims, read without decoding it.
 #[derive(Debug, Clone, Copy)]
-pub struct Header {
+struct Header {
+    /// As stored, before `orientation` is applied.
     size: [u32; 2],
+    orientation: Orientation,
+    /// The most that decoding holds at once, for each pixel.
     bytes_per_pixel: u64,
 }
 
 impl Header {
+    fn pixels(self) -> u64 {
+        u64::from(self.size[0]) * u64::from(self.size[1])
+    }
+
+    fn peak_memory(self) -> usize {
+        (self.pixels() * self.bytes_per_pixel) as usize
+    }
+}
+
+/// An image of a format and a size that we take, not yet decoded.
+pub struct ImageFile<'a> {
+    bytes: &'a [u8],
+    format: Format,
+    header: Header,
+}
+
+impl<'a> ImageFile<'a> {
     /// Refuses what we cannot read and what is larger than `megapixels`.
-    pub fn read(bytes: &[u8], megapixels: u32) -> Result<Self, Error> {
-        let header = match Format::of(bytes)? {
+    pub fn open(bytes: &'a [u8], megapixels: u32) -> Result<Self, Error> {
+        let format = Format::of(bytes)?;
+        let header = match format {
             Format::Jpeg => jpeg::header(bytes),
             Format::Heif => heif::header(bytes),
             Format::Common(format) => common::header(bytes, format),
@@ -35,31 +61,52 @@ impl Header {
                 height,
                 limit: megapixels,
             }),
-            _ => Ok(header),
+            _ => Ok(Self {
+                bytes,
+                format,
+                header,
+            }),
         }
     }
 
-    fn pixels(self) -> u64 {
-        u64::from(self.size[0]) * u64::from(self.size[1])
+    /// The `[width, height]` of the upright image.
+    pub fn size(&self) -> [u32; 2] {
+        let [width, height] = self.header.size;
+        let sideways = (turning(self.header.orientation, [1, 1]) * Vector2::x()).x == 0.0;
+        if sideways {
+            [height, width]
+        } else {
+            [width, height]
+        }
     }
 
     /// The most that decoding holds at once, in bytes.
-    pub fn peak_memory(self) -> usize {
-        (self.pixels() * self.bytes_per_pixel) as usize
+    pub fn peak_memory(&self) -> usize {
+        self.header.peak_memory()
     }
-}
 
-pub fn decode(bytes: &[u8], megapixels: u32) -> Result<RgbImage, Error> {
-    let header = Header::read(bytes, megapixels)?;
-    match Format::of(bytes)? {
-        Format::Jpeg => jpeg::decode(bytes, 1),
-        Format::Heif => heif::decode(bytes, header),
-        Format::Common(format) => common::decode(bytes, format, header),
+    /// The whole image, upright and at its full size.
+    pub fn upright(&self) -> Result<RgbImage, Error> {
+        Ok(self.decode(1.0, None)?.turned(self.orientation()).pixels)
     }
-}
 
-fn orient(pixels: RgbImage, orientation: Orientation) -> RgbImage {
-    let mut image = DynamicImage::from(pixels);
-    image.apply_orientation(orientation);
-    image.into_rgb8()
+    /// What turns a decoded view upright.
+    pub(super) fn orientation(&self) -> Orientation {
+        self.header.orientation
+    }
+
+    /// At least the part between two corners, in at least this much detail, lying as it is stored.
+    pub(super) fn decode(
+        &self,
+        detail: f32,
+        part: Option<[Point2<f32>; 2]>,
+    ) -> Result<View, Error> {
+        let from_photo: Affine2<f32> = inverse(&turning(self.orientation(), self.header.size));
+        let whole = |pixels| View { pixels, from_photo };
+        timed("decode", || match self.format {
+            Format::Jpeg => jpeg::decode(self.bytes, from_photo, detail, part),
+            Format::Heif => heif::decode(self.bytes, self.header).map(whole),
+            Format::Common(format) => common::decode(self.bytes, format, self.header).map(whole),
+        })
+    }
 }

@@ -1,0 +1,112 @@
+//! The pure-Rust runtime: a small executor for the few operations of the two networks.
+
+mod pass;
+mod product;
+mod rows;
+mod simd;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+use image::RgbImage;
+
+use self::{pass::Pass, product::Product, rows::Filters, simd::Cpu};
+use super::{
+    Network,
+    graph::{Graph, Operation},
+};
+use crate::vision::Error;
+
+/// An operation with its weights laid out for the processor.
+enum Prepared {
+    Stem {
+        product: Product,
+        stride: usize,
+    },
+    Pointwise(Product),
+    Depthwise {
+        filters: Vec<Filters>,
+        stride: usize,
+    },
+    MaxPool,
+    AddEnlarged(usize),
+    Dense(Product),
+}
+
+struct Step {
+    operation: Prepared,
+    input: usize,
+    /// How many blocks a pixel of the result has.
+    blocks: usize,
+    /// Whether the result is needed whole, and not just a few rows at a time.
+    kept: bool,
+}
+
+pub struct Native {
+    cpu: Cpu,
+    black: f32,
+    gain: f32,
+    steps: Vec<Step>,
+    outputs: Vec<usize>,
+}
+
+impl Native {
+    pub fn new(graph: &Graph) -> Self {
+        Self::on(Cpu::available().next().unwrap_or(Cpu::Portable), graph)
+    }
+
+    fn on(cpu: Cpu, graph: &Graph) -> Self {
+        let mut steps = Vec::<Step>::new();
+        for (index, step) in graph.steps.iter().enumerate() {
+            let input_blocks = steps.get(step.input).map_or(0, |input| input.blocks);
+            let operation = match &step.operation {
+                Operation::Stem(layer) => Prepared::Stem {
+                    product: Product::new(layer, 9, cpu),
+                    stride: layer.stride,
+                },
+                Operation::Pointwise(layer) => Prepared::Pointwise(Product::new(layer, 1, cpu)),
+                Operation::Depthwise(layer) => Prepared::Depthwise {
+                    filters: Filters::of(layer),
+                    stride: layer.stride,
+                },
+                Operation::MaxPool => Prepared::MaxPool,
+                &Operation::AddEnlarged(coarse) => {
+                    steps[coarse].kept = true;
+                    Prepared::AddEnlarged(coarse)
+                }
+                Operation::Dense(layer) => {
+                    steps[step.input].kept = true;
+                    let area = layer.fan_in() / (input_blocks * simd::LANES);
+                    Prepared::Dense(Product::new(layer, area, cpu))
+                }
+            };
+            let readers = graph.steps[1..]
+                .iter()
+                .filter(|reader| reader.input == index);
+            steps.push(Step {
+                blocks: match &operation {
+                    Prepared::Stem { product, .. }
+                    | Prepared::Pointwise(product)
+                    | Prepared::Dense(product) => product.blocks(),
+                    _ => input_blocks,
+                },
+                operation,
+                input: step.input,
+                kept: readers.count() > 1 || graph.outputs.contains(&index),
+            });
+        }
+        Self {
+            cpu,
+            black: graph.black,
+            gain: graph.gain,
+            steps,
+            outputs: graph.outputs.clone(),
+        }
+    }
+}
+
+impl Network for Native {
+    fn run(&self, image: &RgbImage) -> Result<Vec<Vec<f32>>, Error> {
+        let mut pass = Pass::new(self, image);
+        Ok(self.outputs.iter().map(|&step| pass.result(step)).collect())
+    }
+}
