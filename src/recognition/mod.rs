@@ -9,6 +9,7 @@ mod chunks;
 mod decision;
 mod fit;
 mod identify;
+mod inspect;
 mod linalg;
 mod methods;
 mod model;
