@@ -3,25 +3,28 @@
 use serde_json::json;
 
 use super::Pipeline;
-use crate::recognition::{Params, Prior, Recipe, ScoreSettings, Tail};
+use crate::recognition::{Params, Prior, Recipe, Tail};
 
 impl Pipeline {
     pub fn recipe(self) -> Recipe {
-        let prior = |offset, slope| {
-            Some(Prior {
-                plain: Tail { offset, slope },
-            })
-        };
         match self {
             Self::Vector => Recipe::default(),
             Self::Photo => Recipe {
-                prior: prior(-0.05, 0.17),
+                score_shrinkage: 3.0,
+                prior: prior((0.10, 0.165), (0.0, 0.15)),
                 ..Recipe::default()
             },
-            Self::Crop => appearance(0.3, prior(0.4, 0.25)),
-            Self::Pixels { .. } => appearance(0.0, prior(1.7, 0.4)),
+            Self::Crop => appearance(0.3, prior((0.6, 0.22), (0.0, 0.19))),
+            Self::Pixels { .. } => appearance(0.0, prior((1.7, 0.35), (0.0, 0.4))),
         }
     }
+}
+
+/// Each tail's median and slope, as printed by
+/// `cargo test --release --test recognition priors -- --ignored --nocapture`.
+fn prior(plain: (f64, f64), centred: (f64, f64)) -> Option<Prior> {
+    let [plain, centred] = [plain, centred].map(|(median, slope)| Tail { median, slope });
+    Some(Prior { plain, centred })
 }
 
 /// For features computed straight from the picture, with no network to discount pose and light.
@@ -40,10 +43,7 @@ fn appearance(ridge: f64, prior: Option<Prior>) -> Recipe {
             .with(&params)
             .expect("the defaults are in range"),
         keep_all_dimensions: false,
-        score: ScoreSettings {
-            ridge,
-            shrinkage: 0.2,
-        },
+        score_shrinkage: 0.03,
         prior,
     }
 }

@@ -21,24 +21,15 @@ pub struct Batch<T> {
 impl<T: nalgebra::Scalar + From<f32>> Batch<T> {
     /// Takes at most `most` faces of each subject, spread over its enrolment history.
     pub fn gather(subjects: &[&Subject], most: usize) -> Self {
-        let dimensions = subjects[0].faces.nrows();
-        let total: usize = subjects
-            .iter()
-            .map(|subject| subject.count().min(most))
-            .sum();
-        let mut values = Vec::with_capacity(dimensions * total);
-        let mut ranges = Vec::with_capacity(subjects.len());
-        for subject in subjects {
-            let (start, count) = (values.len() / dimensions, subject.count().min(most));
-            for index in 0..count {
-                let face = subject.face(index * subject.count() / count);
-                values.extend(face.iter().map(|&value| T::from(value)));
-            }
-            ranges.push(start..start + count);
-        }
+        let mut faces = Vec::new();
+        let ranges = subjects.iter().map(|subject| {
+            let count = subject.count().min(most);
+            faces.extend((0..count).map(|index| subject.face(index * subject.count() / count)));
+            faces.len() - count..faces.len()
+        });
         Self {
-            faces: DMatrix::from_vec(dimensions, total, values),
-            subjects: ranges,
+            subjects: ranges.collect(),
+            faces: matrix_of(faces),
         }
     }
 
@@ -47,6 +38,25 @@ impl<T: nalgebra::Scalar + From<f32>> Batch<T> {
             .iter()
             .map(|range| self.faces.columns(range.start, range.len()))
     }
+}
+
+/// A column for each of `faces`: at least one.
+pub fn matrix_of<T: nalgebra::Scalar + From<f32>>(faces: Vec<&[f32]>) -> DMatrix<T> {
+    let mut values = Vec::with_capacity(faces.len() * faces[0].len());
+    for face in &faces {
+        values.extend(face.iter().map(|&value| T::from(value)));
+    }
+    DMatrix::from_vec(faces[0].len(), faces.len(), values)
+}
+
+/// Consecutive ranges of these lengths.
+pub fn ranges(lengths: impl Iterator<Item = usize>) -> Vec<Range<usize>> {
+    let mut end = 0;
+    let ranges = lengths.map(|length| {
+        end += length;
+        end - length..end
+    });
+    ranges.collect()
 }
 
 /// Splits `items` into runs of about [`BATCH_FACES`] faces.

@@ -9,9 +9,10 @@ use std::sync::Arc;
 
 use imbl::OrdMap;
 
-use super::batch::{BATCH_FACES, runs};
+use super::batch::{BATCH_FACES, ranges, runs};
+use super::best::Best;
 use super::fit::{Entry, Fit};
-use super::shortlist::{Best, CodedProbe, Codes};
+use super::shortlist::{CodedProbe, Codes};
 use super::subject::{Subject, SubjectId};
 
 /// Subjects to replace, or with `None` to remove.
@@ -37,13 +38,8 @@ type Row<'a> = (&'a Arc<Entry>, &'a Codes, Range<usize>);
 
 impl Chunk {
     fn new((entries, codes): (Vec<Arc<Entry>>, Codes)) -> Self {
-        let mut end = 0;
-        let ranges = entries.iter().map(|entry| {
-            end += entry.subject.count();
-            end - entry.subject.count()..end
-        });
         Self {
-            ranges: ranges.collect(),
+            ranges: ranges(entries.iter().map(|entry| entry.subject.count())),
             entries,
             codes,
         }
@@ -70,7 +66,7 @@ impl Chunk {
 }
 
 impl Chunks {
-    pub fn entries(&self) -> impl Iterator<Item = &Arc<Entry>> {
+    pub fn entries(&self) -> impl DoubleEndedIterator<Item = &Arc<Entry>> {
         self.chunks.values().flat_map(|chunk| &chunk.entries)
     }
 
@@ -150,7 +146,9 @@ impl Chunks {
         let mut best = Best::new(count);
         let mut similarities = Vec::new();
         for chunk in self.chunks.values() {
-            chunk.codes.scan(&probe, &mut similarities);
+            if !chunk.codes.scan(&probe, best.cutoff, &mut similarities) {
+                continue;
+            }
             let mut next = 0;
             while let Some(skipped) = similarities[next..].iter().position(|&it| it > best.cutoff) {
                 let owner = chunk

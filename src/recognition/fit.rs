@@ -29,7 +29,7 @@ pub struct Entry {
     pub subject: Arc<Subject>,
     pub template: Template,
     /// One for each of the fit's regressions.
-    pub spans: Vec<Span>,
+    pub spans: Box<[Span]>,
 }
 
 impl Fit {
@@ -50,7 +50,7 @@ impl Fit {
             }
         }
         Ok(Self {
-            calibration: Calibration::fit(subjects, recipe)?,
+            calibration: Calibration::fit(subjects, recipe),
             regressions,
         })
     }
@@ -59,20 +59,24 @@ impl Fit {
     pub fn prepare(&self, subjects: &[Arc<Subject>]) -> (Vec<Arc<Entry>>, Codes) {
         let borrowed: Vec<&Subject> = subjects.iter().map(Arc::as_ref).collect();
         let batch = Batch::gather(&borrowed, usize::MAX);
-        let (whitened, templates) = self.calibration.whitening.apply(&batch);
+
         let mut spans: Vec<_> = (self.regressions.iter())
             .map(|it| Span::of_each(&batch, &it.projection, it.ridge).into_iter())
             .collect();
-        let entries = subjects.iter().zip(templates).map(|(subject, template)| {
-            let spans = spans
-                .iter_mut()
-                .map(|spans| spans.next().expect("a span per subject"));
-            Arc::new(Entry {
-                subject: Arc::clone(subject),
-                template,
-                spans: spans.collect(),
-            })
-        });
+        let whitened = self.calibration.whitening.apply(batch);
+        let entries = subjects
+            .iter()
+            .zip(whitened.templates())
+            .map(|(subject, template)| {
+                let spans = spans
+                    .iter_mut()
+                    .map(|spans| spans.next().expect("a span per subject"));
+                Arc::new(Entry {
+                    subject: Arc::clone(subject),
+                    template,
+                    spans: spans.collect(),
+                })
+            });
         (entries.collect(), Codes::encode(&whitened))
     }
 }

@@ -2,82 +2,35 @@
 
 use std::sync::Arc;
 
-use super::batch::{Batch, prefix_holding};
+use super::batch::prefix_holding;
+use super::best::Best;
 use super::decision::WhitenedProbe;
 use super::fit::Entry;
-use super::methods::lrc::Span;
-use super::methods::{Dictionary, Method, Projection, nn};
-use super::shortlist::Best;
-use super::subject::{FaceId, SubjectId, unit};
-use super::{EXACT_FACES, Model};
+use super::methods::{Dictionary, Method, lrc, nn};
+use super::subject::{SubjectId, unit};
+use super::{Candidate, EXACT_FACES, Model, Query, Ranking};
 
 /// A shortlist takes whole subjects, nearest first, until it has this many faces...
 const SHORTLIST_FACES: usize = 512;
 /// ...though never fewer subjects than the first of these, nor more than the second.
-const SHORTLIST_SUBJECTS: (usize, usize) = (8, 128);
-/// A dictionary built for one probe holds this many of the shortlist's faces.
-const DICTIONARY_FACES: usize = 128;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Query {
-    pub method: Method,
-    /// The most candidates to return.
-    pub top: usize,
-    /// The share of strangers that may be given a name.
-    pub false_match_rate: f64,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Ranking {
-    /// Distinct subjects, best first by the method.
-    pub candidates: Vec<Candidate>,
-    pub threshold: f32,
-    /// Whether the method ran on every face, with matrices trained on exactly those.
-    pub exact: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Candidate {
-    pub subject: SubjectId,
-    /// The subject's face nearest to the probe.
-    pub face: FaceId,
-    /// The method's measure; smaller is better.
-    pub residual: f32,
-    /// From −1 to 1, the same for every method; larger is better.
-    pub score: f32,
-}
-
-impl Ranking {
-    /// The first candidate, if its score reaches the threshold.
-    pub fn named(&self) -> Option<&Candidate> {
-        self.candidates
-            .first()
-            .filter(|first| first.score >= self.threshold)
-    }
-}
+const SHORTLIST_SUBJECTS: (usize, usize) = (8, 64);
+/// A dictionary built for one probe holds about this many of the shortlist's faces.
+const DICTIONARY_FACES: usize = 160;
 
 struct Probe {
     unit: Vec<f32>,
-    scored: WhitenedProbe,
+    whitened: WhitenedProbe,
 }
 
-/// Some subjects, a residual for each, and whether those are the method's exact ones.
-struct Residuals<'a> {
-    entries: Vec<&'a Entry>,
-    values: Vec<f32>,
-    exact: bool,
-}
+/// A residual for each of some subjects, and whether those are the method's exact ones.
+type Residuals = (Vec<f32>, bool);
 
 impl Model {
     /// Ranks the subjects for a probe of [`Model::dimensions`] features. Any method works at any time.
     pub fn identify(&self, probe: &[f32], query: &Query) -> Ranking {
         let threshold = self.threshold(query.false_match_rate);
         if self.faces() == 0 {
-            return Ranking {
-                candidates: Vec::new(),
-                threshold,
-                exact: true,
-            };
+            return Ranking::empty(threshold);
         }
         let probe = self.prepare(probe);
         let entries = if self.faces() <= EXACT_FACES && self.is_built(query.method) {
@@ -85,40 +38,29 @@ impl Model {
         } else {
             self.shortlist(&probe, query.top)
         };
-        let mut residuals = self.residuals(query.method, entries, &probe.unit);
-        residuals.exact &= residuals.entries.len() == self.subjects();
-        residuals.rank(&probe, query.top, threshold)
+        let mut ranking = self.rank(&entries, &probe, query, threshold);
+        ranking.exact &= entries.len() == self.subjects();
+        ranking
     }
 
     /// Ranks one subject alone, against the one-to-one threshold. An unknown one gives no candidate.
     pub fn verify(&self, probe: &[f32], subject: SubjectId, query: &Query) -> Ranking {
-        let threshold = self
-            .fit
-            .calibration
-            .threshold(&self.recipe, query.false_match_rate, 1);
-        let Some(entry) = self.chunks.get(subject) else {
-            return Ranking {
-                candidates: Vec::new(),
-                threshold,
-                exact: true,
-            };
-        };
-        let probe = self.prepare(probe);
-        self.residuals(query.method, vec![entry], &probe.unit)
-            .rank(&probe, 1, threshold)
+        let threshold = self.threshold.one_to_one(query.false_match_rate);
+        match self.chunks.get(subject) {
+            Some(entry) => self.rank(&[entry], &self.prepare(probe), query, threshold),
+            None => Ranking::empty(threshold),
+        }
     }
 
     /// The score that names a face. It rises with the number of subjects.
     pub fn threshold(&self, false_match_rate: f64) -> f32 {
-        self.fit
-            .calibration
-            .threshold(&self.recipe, false_match_rate, self.subjects())
+        self.threshold.one_to_many(false_match_rate)
     }
 
     fn prepare(&self, probe: &[f32]) -> Probe {
         let unit: Vec<f32> = unit(probe).collect();
         Probe {
-            scored: self.fit.calibration.whitening.probe(&unit),
+            whitened: self.fit.calibration.whitening.probe(&unit),
             unit,
         }
     }
@@ -143,7 +85,7 @@ impl Model {
 
     fn shortlist(&self, probe: &Probe, top: usize) -> Vec<&Entry> {
         let (fewest, most) = SHORTLIST_SUBJECTS;
-        let mut entries = self.chunks.nearest(&probe.scored.whitened, most.max(top));
+        let mut entries = (self.chunks).nearest(&probe.whitened.carried_back, most.max(top));
         let enough = prefix_holding(&entries, SHORTLIST_FACES, |entry| entry.subject.count());
         entries.truncate(enough.max(fewest).max(top));
         entries.sort_unstable_by_key(|entry| entry.subject.id);
@@ -151,28 +93,32 @@ impl Model {
     }
 
     /// `entries` must be in order of id.
-    fn residuals<'a>(
-        &self,
-        method: Method,
-        entries: Vec<&'a Entry>,
-        probe: &[f32],
-    ) -> Residuals<'a> {
-        let (values, exact) = if let Some(ridge) = method.ridge(&self.recipe) {
-            self.regress_on_each(method, ridge, &entries, probe)
+    fn rank(&self, entries: &[&Entry], probe: &Probe, query: &Query, threshold: f32) -> Ranking {
+        let Query { method, top, .. } = *query;
+        let (residuals, exact) = if let Some(ridge) = method.ridge(&self.recipe) {
+            self.regress_on_each(method, ridge, entries, &probe.unit)
         } else if method.uses_dictionary() {
-            self.regress_on_all(method, &entries, probe)
+            self.regress_on_all(method, entries, &probe.unit)
         } else {
-            (
-                entries
-                    .iter()
-                    .map(|entry| nn::nearest(&entry.subject, probe).1)
-                    .collect(),
-                true,
-            )
+            let subjects = entries.iter().map(|entry| &*entry.subject);
+            (nn::residuals(subjects, &probe.unit), true)
         };
-        Residuals {
-            entries,
-            values,
+        let mut best = Best::new(top);
+        for (entry, residual) in entries.iter().zip(residuals) {
+            best.offer(-residual, entry);
+        }
+        let candidates = best.finish().into_iter().map(|(negated, entry)| {
+            let subject = &entry.subject;
+            Candidate {
+                subject: subject.id,
+                face: subject.face_ids[nn::nearest_faces(subject, &probe.unit, 1)[0].1],
+                residual: -negated,
+                score: entry.template.score(subject, &probe.whitened),
+            }
+        });
+        Ranking {
+            candidates: candidates.collect(),
+            threshold,
             exact,
         }
     }
@@ -183,86 +129,38 @@ impl Model {
         ridge: f64,
         entries: &[&Entry],
         probe: &[f32],
-    ) -> (Vec<f32>, bool) {
+    ) -> Residuals {
         if let Some(place) = self.regression(method) {
             let probe = self.fit.regressions[place].projection.probe(probe);
-            let values = entries
-                .iter()
-                .map(|it| it.spans[place].residual(&it.subject, &probe));
-            return (values.collect(), self.dictionaries.is_some());
+            let spans = entries.iter().map(|it| (&*it.subject, &it.spans[place]));
+            return (lrc::residuals(spans, &probe), self.dictionaries.is_some());
         }
-        let probe = Projection::IDENTITY.probe(probe);
-        let values = entries.iter().map(|entry| {
-            let batch = Batch::gather(&[&entry.subject], usize::MAX);
-            Span::of_each(&batch, &Projection::IDENTITY, ridge)[0].residual(&entry.subject, &probe)
-        });
-        (values.collect(), !method.learns_projection())
+        let subjects = entries.iter().map(|entry| &*entry.subject);
+        let (residuals, whole) = lrc::residuals_unprepared(subjects, probe, ridge);
+        (residuals, whole && !method.learns_projection())
     }
 
-    fn regress_on_all(
-        &self,
-        method: Method,
-        entries: &[&Entry],
-        probe: &[f32],
-    ) -> (Vec<f32>, bool) {
-        if let Some(dictionary) = self
-            .dictionary(method)
-            .filter(|_| entries.len() == self.subjects())
-        {
+    fn regress_on_all(&self, method: Method, entries: &[&Entry], probe: &[f32]) -> Residuals {
+        let everyone = entries.len() == self.subjects();
+        if let Some(dictionary) = self.dictionary(method).filter(|_| everyone) {
             return (dictionary.residuals(probe), true);
         }
         // Every subject brings its nearest face; the nearest of the rest fill the dictionary.
+        let room = DICTIONARY_FACES.saturating_sub(entries.len());
+        let mut rest = Best::new(room.max(DICTIONARY_FACES / 2));
         let mut chosen = Vec::with_capacity(entries.len());
-        let mut rest = Best::new(
-            DICTIONARY_FACES
-                .saturating_sub(entries.len())
-                .max(DICTIONARY_FACES / 2),
-        );
-        for (place, entry) in entries.iter().enumerate() {
-            let cosines = entry.subject.dots(probe);
-            let mut faces: Vec<usize> = (0..cosines.len()).collect();
-            faces.sort_by(|&a, &b| cosines[b].total_cmp(&cosines[a]));
-            faces
-                .drain(1..)
-                .for_each(|face| rest.offer(cosines[face], (place, face)));
-            chosen.push((Arc::clone(&entry.subject), faces));
+        for (place, Entry { subject, .. }) in entries.iter().enumerate() {
+            let faces = nn::nearest_faces(subject, probe, DICTIONARY_FACES);
+            chosen.push((Arc::clone(subject), vec![faces[0].1]));
+            for &(cosine, face) in &faces[1..] {
+                rest.offer(cosine, (place, face));
+            }
         }
         for (_, (place, face)) in rest.finish() {
             chosen[place].1.push(face);
         }
-        let whole = chosen
-            .iter()
-            .all(|(subject, faces)| faces.len() == subject.count());
-        (
-            Dictionary::new(method, &self.recipe.params, chosen).residuals(probe),
-            whole,
-        )
-    }
-}
-
-impl Residuals<'_> {
-    fn rank(self, probe: &Probe, top: usize, threshold: f32) -> Ranking {
-        let mut best = Best::new(top);
-        for (entry, residual) in self.entries.into_iter().zip(self.values) {
-            best.offer(-residual, entry);
-        }
-        let candidates = best.finish().into_iter().map(
-            |(
-                negated,
-                Entry {
-                    subject, template, ..
-                },
-            )| Candidate {
-                subject: subject.id,
-                face: subject.face_ids[nn::nearest(subject, &probe.unit).0],
-                residual: -negated,
-                score: template.score(subject, &probe.scored),
-            },
-        );
-        Ranking {
-            candidates: candidates.collect(),
-            threshold,
-            exact: self.exact,
-        }
+        let whole = (chosen.iter()).all(|(subject, faces)| faces.len() == subject.count());
+        let dictionary = Dictionary::new(method, &self.recipe.params, chosen);
+        (dictionary.residuals(probe), whole)
     }
 }

@@ -2,16 +2,24 @@
 //!
 //! faer is slow to compile, so no other module calls it.
 
-use faer::linalg::matmul::{matmul, triangular, triangular::BlockStructure};
-use faer::linalg::solvers::{DenseSolveCore, Llt, Solve};
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::cholesky::llt::factor::{
+    LltRegularization, cholesky_in_place, cholesky_in_place_scratch,
+};
+use faer::linalg::matmul::triangular::BlockStructure::{
+    Rectangular, TriangularLower, TriangularUpper,
+};
+use faer::linalg::matmul::{matmul, triangular};
 use faer::linalg::triangular_inverse::invert_lower_triangular;
-use faer::{Accum, MatMut, MatRef, Par, Side};
-use nalgebra::{DMatrix, DMatrixView, DVector};
+use faer::{Accum, MatMut, MatRef, Par, Side, Spec};
+use nalgebra::{DMatrix, DMatrixView};
 
 use super::TrainError;
 
+/// Up to this size, faer takes longer to set up than plain loops take to finish.
+const SMALL: usize = 12;
+
 pub type Matrix = DMatrix<f64>;
-pub type Vector = DVector<f64>;
 
 /// `f64` to train, `f32` to serve.
 pub trait Real: faer::traits::RealField + nalgebra::RealField + Copy + From<f32> {}
@@ -34,12 +42,6 @@ fn view_mut<T: Real>(matrix: &mut DMatrix<T>) -> MatMut<'_, T> {
     MatMut::from_column_major_slice_mut(matrix.as_mut_slice(), rows, columns)
 }
 
-fn owned(matrix: MatRef<f64>) -> Matrix {
-    let mut copy = Matrix::zeros(matrix.nrows(), matrix.ncols());
-    view_mut(&mut copy).copy_from(matrix);
-    copy
-}
-
 fn product<T: Real>(a: MatRef<T>, b: MatRef<T>) -> DMatrix<T> {
     let mut result = DMatrix::zeros(a.nrows(), b.ncols());
     matmul(
@@ -53,22 +55,34 @@ fn product<T: Real>(a: MatRef<T>, b: MatRef<T>) -> DMatrix<T> {
     result
 }
 
-fn times_own_transpose<T: Real>(a: MatRef<T>) -> DMatrix<T> {
-    use BlockStructure::{Rectangular, TriangularLower};
-    let mut result = DMatrix::zeros(a.nrows(), a.nrows());
+fn lower<T: Real>(a: MatRef<T>, b: MatRef<T>) -> DMatrix<T> {
+    let mut result = DMatrix::zeros(a.nrows(), b.ncols());
     triangular::matmul(
         view_mut(&mut result),
         TriangularLower,
         Accum::Replace,
         a,
         Rectangular,
-        a.transpose(),
+        b,
         Rectangular,
         T::from(1.0),
         Par::Seq,
     );
-    result.fill_upper_triangle_with_lower_triangle();
     result
+}
+
+/// Copies the lower triangle into the upper, in strips that stay in the cache.
+fn mirrored<T: Real>(mut matrix: DMatrix<T>) -> DMatrix<T> {
+    let size = matrix.nrows();
+    let values = matrix.as_mut_slice();
+    for top in (0..size).step_by(16) {
+        for column in top..size {
+            for row in top..column.min(top + 16) {
+                values[column * size + row] = values[row * size + column];
+            }
+        }
+    }
+    matrix
 }
 
 /// A·B
@@ -88,66 +102,114 @@ pub fn mul_tr<'a, 'b, T: Real>(a: impl Columns<'a, T>, b: impl Columns<'b, T>) -
 
 /// Aᵀ·A
 pub fn gram<'a, T: Real>(a: impl Columns<'a, T>) -> DMatrix<T> {
-    times_own_transpose(view(a).transpose())
+    let a = view(a);
+    mirrored(lower(a.transpose(), a))
 }
 
 /// A·Aᵀ
 pub fn scatter<'a, T: Real>(a: impl Columns<'a, T>) -> DMatrix<T> {
-    times_own_transpose(view(a))
+    let a = view(a);
+    mirrored(lower(a, a.transpose()))
+}
+
+/// The lower triangle of A·B, for a product known to be symmetric. The rest is zero.
+pub fn lower_product(a: &Matrix, b: &Matrix) -> Matrix {
+    lower(view(a), view(b))
 }
 
 /// L, where L·Lᵀ is a positive semi-definite matrix plus a ridge.
-pub struct Cholesky(Llt<f64>);
+pub struct Cholesky(Matrix);
 
 impl Cholesky {
     /// Raises the ridge if rounding has left the sum indefinite.
     pub fn new(mut matrix: Matrix, ridge: f64) -> Self {
-        let mut step = ridge;
+        let diagonal = matrix.diagonal();
+        let mut ridge = ridge;
         loop {
-            for index in 0..matrix.nrows() {
-                matrix[(index, index)] += step;
+            matrix.set_diagonal(&diagonal.add_scalar(ridge));
+            if factorise(&mut matrix) {
+                return Self(matrix);
             }
-            if let Some(factor) = Self::exact(&matrix) {
-                return factor;
-            }
-            step = (step * 10.0).max(1e-12);
-            assert!(step.is_finite(), "features must be finite");
+            // A failed attempt leaves the upper triangle as it was.
+            matrix.fill_lower_triangle_with_upper_triangle();
+            ridge = (ridge * 10.0).max(1e-12);
+            assert!(ridge.is_finite(), "features must be finite");
         }
     }
 
-    pub fn exact(matrix: &Matrix) -> Option<Self> {
-        view(matrix).llt(Side::Lower).ok().map(Self)
+    pub fn exact(mut matrix: Matrix) -> Option<Self> {
+        factorise(&mut matrix).then_some(Self(matrix))
     }
 
-    pub fn factor(&self) -> Matrix {
-        owned(self.0.L())
+    pub fn factor(&self) -> &Matrix {
+        &self.0
     }
 
     /// L⁻ᵀ
     pub fn inverse_factor(&self) -> Matrix {
-        let size = self.0.L().nrows();
+        let size = self.0.nrows();
+        if size <= SMALL {
+            let mut inverse = Matrix::identity(size, size);
+            self.0.tr_solve_lower_triangular_unchecked_mut(&mut inverse);
+            return inverse;
+        }
         let mut inverse = Matrix::zeros(size, size);
-        invert_lower_triangular(view_mut(&mut inverse).transpose_mut(), self.0.L(), Par::Seq);
+        invert_lower_triangular(
+            view_mut(&mut inverse).transpose_mut(),
+            view(&self.0),
+            Par::Seq,
+        );
         inverse
     }
 
     /// (L·Lᵀ)⁻¹
     pub fn inverse(&self) -> Matrix {
-        owned(self.0.inverse().as_ref())
+        let upper = self.inverse_factor();
+        if upper.nrows() <= SMALL {
+            return &upper * upper.transpose();
+        }
+        let mut inverse = Matrix::zeros(upper.nrows(), upper.nrows());
+        triangular::matmul(
+            view_mut(&mut inverse),
+            TriangularLower,
+            Accum::Replace,
+            view(&upper),
+            TriangularUpper,
+            view(&upper).transpose(),
+            TriangularLower,
+            1.0,
+            Par::Seq,
+        );
+        mirrored(inverse)
     }
 
-    /// (L·Lᵀ)⁻¹·B
+    /// (L·Lᵀ)⁻¹·b, for one column b.
     pub fn solve(&self, mut b: Matrix) -> Matrix {
-        self.0.solve_in_place(view_mut(&mut b));
+        self.0.solve_lower_triangular_unchecked_mut(&mut b);
+        self.0.tr_solve_lower_triangular_unchecked_mut(&mut b);
         b
     }
 }
 
+/// Replaces a symmetric matrix by its Cholesky factor, if it has one.
+fn factorise(matrix: &mut Matrix) -> bool {
+    let scratch = cholesky_in_place_scratch::<f64>(matrix.nrows(), Par::Seq, Spec::default());
+    let mut scratch = MemBuffer::new(scratch);
+    let (stack, plain) = (MemStack::new(&mut scratch), LltRegularization::default());
+    let done = cholesky_in_place(view_mut(matrix), plain, Par::Seq, stack, Spec::default()).is_ok();
+    if done {
+        matrix.fill_upper_triangle(0.0, 1);
+    }
+    done
+}
+
 /// A symmetric matrix's eigenvalues, largest first, and its eigenvectors as columns.
-pub fn eigen(matrix: &Matrix) -> Result<(Vec<f64>, Matrix), TrainError> {
+pub fn eigen<T: Real>(matrix: &DMatrix<T>) -> Result<(Vec<T>, DMatrix<T>), TrainError> {
     let eigen = view(matrix)
         .self_adjoint_eigen(Side::Lower)
         .map_err(|_| TrainError)?;
     let values = eigen.S().column_vector().iter().rev().copied().collect();
-    Ok((values, owned(eigen.U().reverse_cols())))
+    let mut vectors = DMatrix::zeros(matrix.nrows(), matrix.ncols());
+    view_mut(&mut vectors).copy_from(eigen.U().reverse_cols());
+    Ok((values, vectors))
 }

@@ -5,24 +5,27 @@
 //! `docs/methods.md` gives the formulas.
 
 mod batch;
+mod best;
 mod chunks;
 mod decision;
 mod fit;
 mod identify;
 mod inspect;
 mod linalg;
+mod memory;
 mod methods;
 mod model;
 mod params;
+mod ranking;
 mod shortlist;
 mod simd;
 mod subject;
 
-pub use decision::{Comparison, Prior, ScoreSettings, Tail, compare};
-pub use identify::{Candidate, Query, Ranking};
+pub use decision::{Comparison, Prior, Tail, compare};
 pub use methods::Method;
 pub use model::Model;
 pub use params::{Criterion, InvalidParams, Params};
+pub use ranking::{Candidate, Query, Ranking};
 pub use subject::{Face, FaceId, SubjectId};
 
 /// Up to this many faces, a trained method looks at every one. Past it, a shortlist comes first.
@@ -35,7 +38,8 @@ pub struct Recipe {
     /// Whether a projection keeps every direction unless `dimensions` says otherwise. Right for
     /// embeddings, where no direction is spare.
     pub keep_all_dimensions: bool,
-    pub score: ScoreSettings,
+    /// How little the score discounts the ways in which one person's faces vary.
+    pub score_shrinkage: f64,
     /// How strangers score on public data, if the features are of a known kind.
     pub prior: Option<Prior>,
 }
@@ -46,7 +50,7 @@ impl Default for Recipe {
         Self {
             params: Params::default(),
             keep_all_dimensions: true,
-            score: ScoreSettings::default(),
+            score_shrinkage: 1.0,
             prior: None,
         }
     }

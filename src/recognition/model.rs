@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::chunks::{Changes, Chunks};
+use super::decision::Threshold;
 use super::fit::Fit;
 use super::methods::{Dictionary, Method};
 use super::subject::{Face, FaceId, Subject, SubjectId};
@@ -15,16 +16,23 @@ pub struct Model {
     pub(super) recipe: Arc<Recipe>,
     pub(super) fit: Arc<Fit>,
     pub(super) chunks: Chunks,
+    pub(super) threshold: Threshold,
     /// Over every face. `None` once the faces or the recipe have changed since training.
     pub(super) dictionaries: Option<Arc<BTreeMap<Method, Dictionary>>>,
 }
 
 impl Model {
     pub fn new(recipe: Recipe) -> Model {
+        Self::of(Arc::new(recipe), Arc::default(), Chunks::default())
+    }
+
+    fn of(recipe: Arc<Recipe>, fit: Arc<Fit>, chunks: Chunks) -> Self {
+        let newest = chunks.entries().rev().map(|entry| &*entry.subject);
         Self {
-            recipe: Arc::new(recipe),
-            fit: Arc::default(),
-            chunks: Chunks::default(),
+            threshold: Threshold::new(&recipe, &fit.calibration, newest, chunks.subjects),
+            recipe,
+            fit,
+            chunks,
             dictionaries: None,
         }
     }
@@ -46,29 +54,28 @@ impl Model {
         if changes.is_empty() {
             return;
         }
-        // An emptied gallery may fill again with features of another length.
-        let mut incoming = changes
-            .values()
-            .flatten()
-            .map(|subject| subject.faces.nrows());
-        if incoming
-            .next()
-            .is_some_and(|length| Some(length) != self.dimensions())
-        {
-            self.fit = Arc::default();
-        }
-        self.chunks.apply(changes, &self.fit);
-        self.dictionaries = None;
-        if self.faces() == 0 {
-            self.fit = Arc::default();
-        }
+        // What was fitted means nothing for features of another length, or for an emptied gallery.
+        let incoming = changes.values().flatten().next();
+        let same = incoming.is_none_or(|it| Some(it.faces.nrows()) == self.dimensions());
+        let fit = if same {
+            Arc::clone(&self.fit)
+        } else {
+            Arc::default()
+        };
+        let mut chunks = std::mem::take(&mut self.chunks);
+        chunks.apply(changes, &fit);
+        let fit = if chunks.faces > 0 {
+            fit
+        } else {
+            Arc::default()
+        };
+        *self = Self::of(Arc::clone(&self.recipe), fit, chunks);
     }
 
     /// What was already fitted keeps serving until the next training.
     pub fn set_recipe(&mut self, recipe: Recipe) {
         if *self.recipe != recipe {
-            self.recipe = Arc::new(recipe);
-            self.dictionaries = None;
+            *self = Self::of(Arc::new(recipe), Arc::clone(&self.fit), self.chunks.clone());
         }
     }
 
@@ -91,11 +98,10 @@ impl Model {
                 Dictionary::new(method, &self.recipe.params, everyone.collect()),
             )
         });
+        let chunks = self.chunks.refitted(&fit);
         Ok(Self {
-            recipe: Arc::clone(&self.recipe),
             dictionaries: Some(Arc::new(dictionaries.collect())),
-            chunks: self.chunks.refitted(&fit),
-            fit: Arc::new(fit),
+            ..Self::of(Arc::clone(&self.recipe), Arc::new(fit), chunks)
         })
     }
 
@@ -109,9 +115,8 @@ impl Model {
 
     /// Drops everything that was fitted on faces.
     pub fn forget_fit(&mut self) {
-        self.fit = Arc::default();
-        self.dictionaries = None;
-        self.chunks = self.chunks.refitted(&self.fit);
+        let chunks = self.chunks.refitted(&Fit::default());
+        *self = Self::of(Arc::clone(&self.recipe), Arc::default(), chunks);
     }
 
     pub fn faces(&self) -> usize {
@@ -137,21 +142,5 @@ impl Model {
             let faces = subject.face_ids.iter().enumerate();
             faces.map(|(index, &id)| (subject.id, id, subject.face(index).to_vec()))
         })
-    }
-
-    /// About how many bytes it takes to hold such a gallery while it is retrained.
-    pub fn memory_needed(faces: usize, subjects: usize, dimensions: usize) -> usize {
-        let codes = dimensions.next_multiple_of(64) / 2 + 8;
-        let spans = 4 * (faces / subjects.max(1)).min(dimensions);
-        let held = faces * (4 * dimensions + 8 + 2 * (codes + spans)) + subjects * 700;
-        let side = faces.min(EXACT_FACES);
-        let sample = (faces * dimensions).min((side * dimensions).max(1 << 24));
-        let square = if faces <= EXACT_FACES {
-            side
-        } else {
-            side.min(dimensions)
-        }
-        .pow(2);
-        held + 16 * sample + 56 * square
     }
 }

@@ -1,57 +1,56 @@
-//! Finds a probe's nearest subjects by scanning a copy of the faces at four bits a value.
+//! A copy of the faces at four bits a value, scanned to find a probe's nearest subjects.
 //!
-//! The scan is bound by memory, so an eighth of the bytes is most of the speed. The copy is of the
-//! whitened faces, whose values are all about the same size and lose little to rounding.
+//! The scan is bound by memory, so an eighth of the bytes is most of the speed.
 
 use std::ops::Range;
 
-use nalgebra::DMatrix;
-
+use super::decision::WhitenedBatch;
 use super::simd;
 
-const LANES: usize = 16;
-const NIBBLES: usize = 4;
-const BLOCK_VALUES: usize = LANES * NIBBLES;
+const LANES: usize = 32;
+const BLOCK_VALUES: usize = 2 * LANES;
 
-/// 64 values: the one at `16·nibble + lane` is that nibble of that lane, offset by 8.
-type Block = [u16; LANES];
+/// 64 values, offset by 8: the first 32 in the low nibbles, the others in the high.
+type Block = [u8; LANES];
 
 #[derive(Default)]
 pub struct Codes {
     blocks: Vec<Block>,
-    /// One for each face.
+    /// One for each face: what brings its codes to unit length after whitening.
     scales: Vec<f32>,
 }
 
 /// A probe rounded to whole numbers, in the order of a [`Block`].
 pub struct CodedProbe {
-    blocks: Vec<[[i16; LANES]; NIBBLES]>,
+    blocks: Vec<[[i8; LANES]; 2]>,
     /// What the codes' offset adds to every product.
     excess: i32,
 }
 
 impl Codes {
-    pub fn encode(faces: &DMatrix<f32>) -> Self {
-        let mut codes = Self::default();
-        for face in simd::columns(faces) {
-            let factor = 7.49 / largest(face);
-            let mut square = 0;
-            for values in face.chunks(BLOCK_VALUES) {
-                let mut padded = [0.0; BLOCK_VALUES];
-                padded[..values.len()].copy_from_slice(values);
-                let mut block = [0; LANES];
-                for (nibble, values) in padded.as_chunks::<LANES>().0.iter().enumerate() {
-                    for (lane, value) in block.iter_mut().zip(values) {
-                        let code = (value * factor + 8.5) as u16;
-                        square += (i32::from(code) - 8).pow(2);
-                        *lane |= code << (4 * nibble);
+    pub fn encode(batch: &WhitenedBatch) -> Self {
+        let faces = &batch.centred.faces;
+        let width = faces.nrows().div_ceil(BLOCK_VALUES);
+        let mut blocks = vec![[0; LANES]; width * faces.ncols()];
+        let mut scales = batch.factors.clone();
+        let mut levels = vec![0.0; width * BLOCK_VALUES];
+        let each = simd::columns(faces).zip(blocks.chunks_exact_mut(width));
+        for ((face, blocks), scale) in each.zip(&mut scales) {
+            pulp::Arch::new().dispatch(
+                #[inline(always)]
+                || {
+                    round(face, 7.49, &mut levels);
+                    let halves = levels.as_chunks::<LANES>().0.as_chunks::<2>().0;
+                    for (block, [low, high]) in blocks.iter_mut().zip(halves) {
+                        for lane in 0..LANES {
+                            block[lane] = byte(low[lane] + 8.0 + 16.0 * (high[lane] + 8.0));
+                        }
                     }
-                }
-                codes.blocks.push(block);
-            }
-            codes.scales.push((square.max(1) as f32).sqrt().recip());
+                },
+            );
+            *scale *= (simd::dot(face, face) / simd::dot(&levels, &levels).max(1.0)).sqrt();
         }
-        codes
+        Self { blocks, scales }
     }
 
     /// The codes of some faces of each source, end to end.
@@ -69,95 +68,156 @@ impl Codes {
         codes
     }
 
-    /// Replaces `similarities` by a number for each face that rises with its cosine to the probe.
-    pub fn scan(&self, probe: &CodedProbe, similarities: &mut Vec<f32>) {
+    /// Replaces `similarities` by a number for each face that rises with its cosine to the probe,
+    /// and says whether any is above `cutoff`.
+    pub fn scan(&self, probe: &CodedProbe, cutoff: f32, similarities: &mut Vec<f32>) -> bool {
         similarities.resize(self.scales.len(), 0.0);
-        let faces = self
-            .blocks
-            .chunks_exact(probe.blocks.len())
-            .zip(&self.scales);
-        pulp::Arch::new().dispatch(
-            #[inline(always)]
-            || {
-                for ((blocks, scale), similarity) in faces.zip(similarities) {
-                    let mut sums = [0i32; LANES];
-                    for (block, probe) in blocks.iter().zip(&probe.blocks) {
-                        for lane in 0..LANES {
-                            let term =
-                                |n: usize| (block[lane] >> (4 * n) & 15) as i16 * probe[n][lane];
-                            sums[lane] += i32::from(term(0) + term(1) + term(2) + term(3));
-                        }
-                    }
-                    *similarity = (sums.iter().sum::<i32>() - probe.excess) as f32 * scale;
-                }
-            },
-        );
+        let done = avx2::products(&self.blocks, probe, similarities);
+        let faces = self.blocks.chunks_exact(probe.blocks.len());
+        for (face, similarity) in faces.zip(similarities.iter_mut()).skip(done) {
+            *similarity = product(face, probe) as f32;
+        }
+        let mut any = false;
+        for (similarity, scale) in similarities.iter_mut().zip(&self.scales) {
+            *similarity = (*similarity - probe.excess as f32) * scale;
+            any |= *similarity > cutoff;
+        }
+        any
     }
 }
 
 impl CodedProbe {
     pub fn new(probe: &[f32]) -> Self {
-        let factor = 127.0 / largest(probe);
-        let mut blocks = vec![[[0; LANES]; NIBBLES]; probe.len().div_ceil(BLOCK_VALUES)];
-        let mut excess = 0;
-        for (code, value) in blocks
-            .as_flattened_mut()
-            .as_flattened_mut()
-            .iter_mut()
-            .zip(probe)
-        {
-            *code = (value * factor).round() as i16;
-            excess += 8 * i32::from(*code);
-        }
-        Self { blocks, excess }
-    }
-}
-
-fn largest(values: &[f32]) -> f32 {
-    values
-        .iter()
-        .fold(1e-6, |largest, value| value.abs().max(largest))
-}
-
-/// Keeps the items with the highest similarity, in time linear in the number offered. Of equals,
-/// the first offered wins.
-pub struct Best<T> {
-    wanted: usize,
-    items: Vec<(f32, T)>,
-    /// An offer must beat this to matter.
-    pub cutoff: f32,
-}
-
-impl<T> Best<T> {
-    pub fn new(wanted: usize) -> Self {
+        let mut levels = vec![0.0; probe.len().next_multiple_of(BLOCK_VALUES)];
+        round(probe, 127.0, &mut levels);
+        let levels: Vec<_> = levels.into_iter().map(|level| level as i8).collect();
         Self {
-            wanted,
-            items: Vec::new(),
-            cutoff: f32::NEG_INFINITY,
+            excess: 8 * levels.iter().copied().map(i32::from).sum::<i32>(),
+            blocks: levels.as_chunks().0.as_chunks().0.to_vec(),
         }
     }
+}
 
-    pub fn offer(&mut self, similarity: f32, item: T) {
-        if similarity > self.cutoff {
-            self.items.push((similarity, item));
-            if self.items.len() / 2 >= self.wanted {
-                self.prune();
-                self.cutoff = self
-                    .items
-                    .last()
-                    .map_or(f32::INFINITY, |(similarity, _)| *similarity);
-            }
+/// Adding this leaves a number's nearest integer in its low bits. Unlike a cast, that vectorises.
+const ROUNDER: f32 = 12_582_912.0;
+
+/// Scales `values` so that the largest is ±`most`, and rounds them into `levels`.
+#[inline(always)]
+fn round(values: &[f32], most: f32, levels: &mut [f32]) {
+    let largest = values.iter().map(|value| value.abs().to_bits()).max();
+    let factor = most / f32::from_bits(largest.unwrap_or(0)).max(1e-9);
+    for (level, value) in levels.iter_mut().zip(values) {
+        *level = value * factor + ROUNDER - ROUNDER;
+    }
+}
+
+#[inline(always)]
+fn byte(level: f32) -> u8 {
+    (level + ROUNDER).to_bits() as u8
+}
+
+fn product(face: &[Block], probe: &CodedProbe) -> i32 {
+    let mut sums = [0; LANES];
+    for (block, [low, high]) in face.iter().zip(&probe.blocks) {
+        for lane in 0..LANES {
+            let term = |code: u8, level: i8| i16::from(code) * i16::from(level);
+            sums[lane] +=
+                i32::from(term(block[lane] & 15, low[lane]) + term(block[lane] >> 4, high[lane]));
         }
     }
+    sums.iter().sum()
+}
 
-    fn prune(&mut self) {
-        self.items.sort_by(|a, b| b.0.total_cmp(&a.0));
-        self.items.truncate(self.wanted);
+mod avx2 {
+    use super::{Block, CodedProbe};
+
+    /// Writes [`super::product`] for as many faces as it can, and returns how many.
+    #[cfg(target_arch = "x86_64")]
+    pub fn products(blocks: &[Block], probe: &CodedProbe, products: &mut [f32]) -> usize {
+        use pulp::cast;
+
+        let Some(simd) = pulp::x86::V3::try_new() else {
+            return 0;
+        };
+        let (avx, avx2, width) = (simd.avx, simd.avx2, probe.blocks.len());
+        let (eights, _) = products.as_chunks_mut::<8>();
+        let done = 8 * eights.len();
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let (nibble, ones) = (avx._mm256_set1_epi8(15), avx._mm256_set1_epi16(1));
+                for (faces, products) in blocks.chunks_exact(8 * width).zip(eights) {
+                    let mut sums = [avx._mm256_setzero_si256(); 8];
+                    for (place, &[low, high]) in probe.blocks.iter().enumerate() {
+                        for (face, sum) in sums.iter_mut().enumerate() {
+                            let block = cast(faces[face * width + place]);
+                            let shifted = avx2._mm256_srli_epi16::<4>(block);
+                            let low = avx2._mm256_maddubs_epi16(
+                                avx2._mm256_and_si256(block, nibble),
+                                cast(low),
+                            );
+                            let high = avx2._mm256_maddubs_epi16(
+                                avx2._mm256_and_si256(shifted, nibble),
+                                cast(high),
+                            );
+                            let terms =
+                                avx2._mm256_madd_epi16(avx2._mm256_add_epi16(low, high), ones);
+                            *sum = avx2._mm256_add_epi32(*sum, terms);
+                        }
+                    }
+                    // Each sum's eight lanes fold into one lane of the result.
+                    let [a, b, c, d, e, f, g, h] = sums;
+                    let first = avx2._mm256_hadd_epi32(
+                        avx2._mm256_hadd_epi32(a, b),
+                        avx2._mm256_hadd_epi32(c, d),
+                    );
+                    let second = avx2._mm256_hadd_epi32(
+                        avx2._mm256_hadd_epi32(e, f),
+                        avx2._mm256_hadd_epi32(g, h),
+                    );
+                    let totals = avx2._mm256_add_epi32(
+                        avx2._mm256_permute2x128_si256::<0x20>(first, second),
+                        avx2._mm256_permute2x128_si256::<0x31>(first, second),
+                    );
+                    *products = cast(avx._mm256_cvtepi32_ps(totals));
+                }
+            },
+        );
+        done
     }
 
-    /// Best first.
-    pub fn finish(mut self) -> Vec<(f32, T)> {
-        self.prune();
-        self.items
+    #[cfg(not(target_arch = "x86_64"))]
+    pub fn products(_: &[Block], _: &CodedProbe, _: &mut [f32]) -> usize {
+        0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::rngs::StdRng;
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+
+    #[test]
+    fn the_vector_scan_equals_the_plain_one() {
+        let mut random = StdRng::seed_from_u64(0);
+        for length in [1, 64, 65, 128, 3696] {
+            let probe: Vec<f32> = (0..length)
+                .map(|_| random.random_range(-1.0..1.0))
+                .collect();
+            let probe = CodedProbe::new(&probe);
+            let codes = Codes {
+                blocks: (0..19 * probe.blocks.len())
+                    .map(|_| random.random())
+                    .collect(),
+                scales: vec![1.0; 19],
+            };
+            let mut scanned = Vec::new();
+            codes.scan(&probe, 0.0, &mut scanned);
+            let faces = codes.blocks.chunks(probe.blocks.len());
+            let plain = faces.map(|face| (product(face, &probe) - probe.excess) as f32);
+            assert_eq!(scanned, plain.collect::<Vec<_>>());
+        }
     }
 }

@@ -1,7 +1,26 @@
-//! The inner loops of serving, on the widest vector instructions that the processor has.
+//! The inner loops of serving, on vector instructions chosen at run time.
 
 use nalgebra::DMatrix;
 use pulp::{Arch, Simd, WithSimd};
+
+/// Defines a function whose body is compiled once for each instruction set.
+macro_rules! vectorised {
+    ($(#[$doc:meta])* fn $name:ident<$life:lifetime>($simd:ident, $($argument:ident: $kind:ty),*) -> $output:ty $body:block) => {
+        $(#[$doc])*
+        pub fn $name<$life>($($argument: $kind),*) -> $output {
+            struct Call<$life>(($($kind,)*));
+            impl<$life> WithSimd for Call<$life> {
+                type Output = $output;
+                #[inline(always)]
+                fn with_simd<S: Simd>(self, $simd: S) -> $output {
+                    let ($($argument,)*) = self.0;
+                    $body
+                }
+            }
+            Arch::new().dispatch(Call(($($argument,)*)))
+        }
+    };
+}
 
 /// The columns of a matrix, as slices.
 pub fn columns(matrix: &DMatrix<f32>) -> impl Iterator<Item = &[f32]> {
@@ -25,16 +44,53 @@ pub fn dots<'a>(vectors: impl Iterator<Item = &'a [f32]>, probe: &[f32]) -> Vec<
     Arch::new().dispatch(Dots(vectors, probe))
 }
 
-pub fn dot(a: &[f32], b: &[f32]) -> f32 {
-    struct Dot<'a>(&'a [f32], &'a [f32]);
-    impl WithSimd for Dot<'_> {
-        type Output = f32;
-        #[inline(always)]
-        fn with_simd<S: Simd>(self, simd: S) -> f32 {
-            dot_with(simd, self.0, self.1)
-        }
+vectorised! {
+    fn dot<'a>(simd, a: &'a [f32], b: &'a [f32]) -> f32 {
+        dot_with(simd, a, b)
     }
-    Arch::new().dispatch(Dot(a, b))
+}
+
+vectorised! {
+    /// Adds `weight` times `vector` to `sum`.
+    fn add_scaled<'a>(simd, sum: &'a mut [f32], weight: f32, vector: &'a [f32]) -> () {
+        add_scaled_with(simd, sum, weight, vector)
+    }
+}
+
+vectorised! {
+    /// The columns from `first` on, each times its weight, summed.
+    fn combine<'a>(simd, matrix: &'a DMatrix<f32>, first: usize, weights: &'a [f32]) -> Vec<f32> {
+        let mut sum = vec![0.0; matrix.nrows()];
+        for (column, &weight) in columns(matrix).skip(first).zip(weights) {
+            add_scaled_with(simd, &mut sum, weight, column);
+        }
+        sum
+    }
+}
+
+vectorised! {
+    /// Uᵀy and U·Uᵀy, reading U once.
+    fn project<'a>(simd, matrix: &'a DMatrix<f32>, probe: &'a [f32]) -> (Vec<f32>, Vec<f32>) {
+        let (mut weights, mut sum) = (vec![0.0; matrix.ncols()], vec![0.0; probe.len()]);
+        for (column, weight) in columns(matrix).zip(&mut weights) {
+            *weight = dot_with(simd, column, probe);
+            add_scaled_with(simd, &mut sum, *weight, column);
+        }
+        (weights, sum)
+    }
+}
+
+vectorised! {
+    /// A·x for a symmetric A, reading its lower triangle alone.
+    fn symmetric_product<'a>(simd, matrix: &'a DMatrix<f32>, vector: &'a [f32]) -> Vec<f32> {
+        let mut product = vec![0.0; vector.len()];
+        for (index, column) in columns(matrix).enumerate() {
+            let below = index + 1..;
+            product[index] += dot_with(simd, &column[index..], &vector[index..]);
+            add_scaled_with(simd, &mut product[below.clone()], vector[index], &column[below]);
+        }
+        product
+    }
 }
 
 #[inline(always)]
@@ -58,35 +114,35 @@ fn dot_with<S: Simd>(simd: S, a: &[f32], b: &[f32]) -> f32 {
     simd.reduce_sum_f32s(sum) + a_tail.iter().zip(b_tail).map(|(a, b)| a * b).sum::<f32>()
 }
 
-/// Adds the columns of `matrix`, each times its weight, to `sum`.
-pub fn add_columns(sum: &mut [f32], matrix: &DMatrix<f32>, weights: &[f32]) {
-    Arch::new().dispatch(
-        #[inline(always)]
-        || {
-            for (column, weight) in columns(matrix).zip(weights) {
-                for (sum, value) in sum.iter_mut().zip(column) {
-                    *sum += weight * value;
-                }
-            }
-        },
-    );
+/// The compiler vectorises this by itself, for the instructions of the caller.
+#[inline(always)]
+fn add_scaled_with<S: Simd>(_: S, sum: &mut [f32], weight: f32, vector: &[f32]) {
+    for (sum, value) in sum.iter_mut().zip(vector) {
+        *sum += weight * value;
+    }
 }
 
-/// Scales `vector` to unit length and returns the factor. One too short to have a direction
-/// becomes zero.
-pub fn normalise(vector: &mut [f32]) -> f32 {
-    let length = dot(vector, vector).sqrt();
-    let factor = if length > 1e-6 { length.recip() } else { 0.0 };
+pub fn scale(vector: &mut [f32], factor: f32) {
     vector.iter_mut().for_each(|value| *value *= factor);
-    factor
 }
 
-/// [`normalise`] for each column.
+/// What brings a vector of this squared length to unit length; zero if it is too short to have a
+/// direction.
+pub fn unit_factor(square: f32) -> f32 {
+    if square > 1e-12 {
+        square.sqrt().recip()
+    } else {
+        0.0
+    }
+}
+
+/// Scales each column to unit length, and returns the factors.
 pub fn normalise_columns(matrix: &mut DMatrix<f32>) -> Vec<f32> {
     let rows = matrix.nrows();
-    matrix
-        .as_mut_slice()
-        .chunks_exact_mut(rows)
-        .map(normalise)
-        .collect()
+    let factors = matrix.as_mut_slice().chunks_exact_mut(rows).map(|column| {
+        let factor = unit_factor(dot(column, column));
+        scale(column, factor);
+        factor
+    });
+    factors.collect()
 }

@@ -54,6 +54,26 @@ impl Subject {
     }
 }
 
+/// What `reduce` makes of each subject's dot products with `probe`. One pass over all the faces
+/// is much faster than one for each subject.
+pub fn dots_by_subject<'a, T>(
+    subjects: impl Iterator<Item = (&'a Subject, T)> + Clone,
+    probe: &[f32],
+    reduce: impl Fn(T, &[f32]) -> f32,
+) -> Vec<f32> {
+    let faces = subjects
+        .clone()
+        .flat_map(|(subject, _)| simd::columns(&subject.faces));
+    let dots = simd::dots(faces, probe);
+    let mut rest = dots.as_slice();
+    let reduced = subjects.map(|(subject, extra)| {
+        let own;
+        (own, rest) = rest.split_at(subject.count());
+        reduce(extra, own)
+    });
+    reduced.collect()
+}
+
 /// `features` at unit length. Works in `f64`, where no finite `f32` overflows or vanishes when squared.
 pub fn unit(features: &[f32]) -> impl Iterator<Item = f32> {
     let square: f64 = features.iter().map(|&value| f64::from(value).powi(2)).sum();

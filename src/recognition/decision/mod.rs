@@ -1,38 +1,28 @@
 //! Whether to name a face: one score for every method, and the threshold that it must reach.
 
 mod calibration;
+mod strangers;
 mod tail;
+mod template;
+mod threshold;
 mod whitening;
 
 pub use calibration::Calibration;
 pub use tail::Tail;
-pub use whitening::{Template, WhitenedProbe, Whitening};
+pub use template::Template;
+pub use threshold::Threshold;
+pub use whitening::{WhitenedBatch, WhitenedProbe, Whitening};
 
-use super::subject::unit;
+use super::subject::{Face, Subject, unit};
 use super::{Recipe, simd};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct ScoreSettings {
-    /// Ridge of the regressions that give the within-class errors.
-    pub ridge: f64,
-    /// How far their scatter is pulled towards a sphere before whitening by it.
-    pub shrinkage: f64,
-}
-
-impl Default for ScoreSettings {
-    fn default() -> Self {
-        Self {
-            ridge: 1.0,
-            shrinkage: 1.0,
-        }
-    }
-}
-
-/// How strangers score on public data.
+/// How strangers score on public data. A gallery's own estimate can only be stricter.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Prior {
-    /// Before anything is fitted on the gallery.
+    /// In a gallery that is untrained, or too small to have a mean face.
     pub plain: Tail,
+    /// Once the gallery's mean face is taken away.
+    pub centred: Tail,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,11 +31,13 @@ pub struct Comparison {
     pub threshold: f32,
 }
 
-/// Whether two faces show one person, with no gallery to learn from.
+/// Whether two faces show one person: the answer of a gallery that holds `a` alone.
 pub fn compare(recipe: &Recipe, a: &[f32], b: &[f32], false_match_rate: f64) -> Comparison {
-    let (a, b): (Vec<_>, Vec<_>) = (unit(a).collect(), unit(b).collect());
+    let features = a.to_vec();
+    let alone = Subject::new(0, vec![Face { id: 0, features }]);
+    let threshold = Threshold::new(recipe, &Calibration::default(), [&alone].into_iter(), 1);
     Comparison {
-        score: simd::dot(&a, &b).clamp(-1.0, 1.0),
-        threshold: Calibration::default().threshold(recipe, false_match_rate, 1),
+        score: simd::dot(alone.face(0), &unit(b).collect::<Vec<_>>()).clamp(-1.0, 1.0),
+        threshold: threshold.one_to_one(false_match_rate),
     }
 }

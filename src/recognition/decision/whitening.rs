@@ -1,146 +1,139 @@
-//! The space in which faces are scored.
+//! The space in which faces are scored: the mean face is taken away, and the directions in which
+//! one person's faces vary are damped. No direction is dropped.
+//!
+//! With E the faces' deviations from their subjects' means, the inner product is xᵀ(EEᵀ/ε + I)⁻¹y.
+//! That is x·y − (Vᵀx)·(Vᵀy) for V = E·L⁻ᵀ and LLᵀ = EᵀE + εI, which needs no eigenvectors.
 
-use nalgebra::DMatrix;
+use nalgebra::{DMatrix, DVector};
 
-use super::ScoreSettings;
-use crate::recognition::batch::{Batch, prefix_holding};
-use crate::recognition::linalg::{eigen, gram, mul, scatter, tr_mul};
-use crate::recognition::methods::regression::within_class_errors;
-use crate::recognition::subject::Subject;
-use crate::recognition::{TrainError, simd};
+use super::Template;
+use crate::recognition::batch::Batch;
+use crate::recognition::linalg::{Cholesky, gram, mul, scatter, tr_mul};
+use crate::recognition::simd;
 
-const FACES_PER_SUBJECT: usize = 10;
-
-/// Centres faces, then damps the directions in which one person's faces vary: x − V·Vᵀx.
+/// The default changes nothing.
 #[derive(Default)]
 pub struct Whitening {
     centre: Option<Vec<f32>>,
+    /// V
     damped: Option<DMatrix<f32>>,
 }
 
 pub struct WhitenedProbe {
-    pub whitened: Vec<f32>,
-    carried_back: Vec<f32>,
-    centre_dot: f32,
+    /// Its dot product with a centred face is their inner product, with the probe at unit length.
+    pub carried_back: Vec<f32>,
+    /// Its dot product with the centre.
+    pub centre_dot: f32,
 }
 
-/// The weights that make a subject's whitened faces sum to a unit vector.
-pub struct Template(Vec<f32>);
+pub struct WhitenedBatch {
+    pub centred: Batch<f32>,
+    /// VᵀX
+    shadows: DMatrix<f32>,
+    /// These bring each face to unit length.
+    pub factors: Vec<f32>,
+}
 
 impl Whitening {
-    pub fn fit(subjects: &[&Subject], settings: ScoreSettings) -> Result<Self, TrainError> {
-        let dimensions = subjects[0].faces.nrows();
-        let budget = if dimensions <= 512 { 4096 } else { 512 };
-        let taken = prefix_holding(subjects, budget, |it| it.count().min(FACES_PER_SUBJECT));
-        let mut batch = Batch::<f64>::gather(&subjects[..taken], FACES_PER_SUBJECT);
-        let mean = batch.faces.column_mean();
-        batch
-            .faces
-            .column_iter_mut()
-            .for_each(|mut face| face -= &mean);
-        let centre = Some(mean.iter().map(|&value| value as f32).collect());
-
-        let errors = within_class_errors(&batch, settings.ridge);
-        let energy = errors.norm_squared();
-        if energy < 1e-10 {
-            return Ok(Self {
-                centre,
-                damped: None,
-            });
+    pub fn fit(mut batch: Batch<f32>, shrinkage: f64, centred: bool) -> Self {
+        let dimensions = batch.faces.nrows();
+        let mut centre = DVector::zeros(dimensions);
+        let mut deviations = Vec::with_capacity(batch.faces.len());
+        for range in &batch.subjects {
+            let mut faces = batch.faces.columns_range_mut(range.clone());
+            let mean = faces.column_mean();
+            centre.axpy(1.0 / batch.subjects.len() as f32, &mean, 1.0);
+            if range.len() > 1 {
+                for mut face in faces.column_iter_mut() {
+                    face -= &mean;
+                    deviations.extend_from_slice(face.as_slice());
+                }
+            }
         }
-        let repeated = batch
-            .subjects
-            .iter()
-            .filter(|range| range.len() > 1)
-            .count();
-        let floor = settings.shrinkage * energy / repeated.min(dimensions) as f64;
-        let few = errors.ncols() < dimensions;
-        let (values, vectors) = eigen(&if few { gram(&errors) } else { scatter(&errors) })?;
-        let kept = values
-            .iter()
-            .take_while(|&&value| value > 1e-3 * floor)
-            .count();
-        let mut damped = vectors.columns(0, kept).into_owned();
-        if few {
-            damped = mul(&errors, &damped);
+        let deviations = DMatrix::from_vec(dimensions, deviations.len() / dimensions, deviations);
+        // Sharing the energy among subjects, not directions, keeps a few from being over-trusted.
+        let repeated = batch.subjects.iter().filter(|it| it.len() > 1).count();
+        let energy = f64::from(deviations.norm_squared());
+        let floor = shrinkage * energy / repeated.min(dimensions) as f64;
+        Self {
+            centre: centred.then(|| centre.data.into()),
+            damped: (energy > 1e-9).then(|| damping(deviations, floor)),
         }
-        for (mut direction, value) in damped.column_iter_mut().zip(values) {
-            direction *= (1.0 - (floor / (floor + value)).sqrt()).sqrt() / direction.norm();
-        }
-        Ok(Self {
-            centre,
-            damped: (kept > 0).then(|| damped.cast()),
-        })
     }
 
-    /// The batch's faces, whitened to unit length, and each subject's template.
-    pub fn apply(&self, batch: &Batch<f32>) -> (DMatrix<f32>, Vec<Template>) {
-        let mut faces = batch.faces.clone();
-        let dimensions = faces.nrows();
-        faces
-            .as_mut_slice()
-            .chunks_exact_mut(dimensions)
-            .for_each(|face| self.centre(face));
-        if let Some(damped) = &self.damped {
-            faces -= mul(damped, &tr_mul(damped, &faces));
+    pub fn apply(&self, mut batch: Batch<f32>) -> WhitenedBatch {
+        let dimensions = batch.faces.nrows();
+        for face in batch.faces.as_mut_slice().chunks_exact_mut(dimensions) {
+            self.centre(face);
         }
-        let factors = simd::normalise_columns(&mut faces);
-        let templates = batch.subjects.iter().map(|range| {
-            let mut sum = faces.columns_range(range.clone()).column_sum();
-            let scale = simd::normalise(sum.as_mut_slice());
-            Template(
-                factors[range.clone()]
-                    .iter()
-                    .map(|factor| factor * scale)
-                    .collect(),
-            )
-        });
-        let templates = templates.collect();
-        (faces, templates)
+        let shadows = match &self.damped {
+            Some(damped) => tr_mul(damped, &batch.faces),
+            None => DMatrix::zeros(1, batch.faces.ncols()),
+        };
+        let pairs = simd::columns(&batch.faces).zip(simd::columns(&shadows));
+        let factors = pairs.map(|(face, shadow)| simd::unit_factor(square(face, shadow)));
+        WhitenedBatch {
+            factors: factors.collect(),
+            centred: batch,
+            shadows,
+        }
     }
 
     pub fn probe(&self, probe: &[f32]) -> WhitenedProbe {
-        let mut whitened = probe.to_vec();
-        self.centre(&mut whitened);
-        self.damp(&mut whitened);
-        simd::normalise(&mut whitened);
-        let mut carried_back = whitened.clone();
-        self.damp(&mut carried_back);
-        let centre_dot = self
-            .centre
-            .as_ref()
-            .map_or(0.0, |it| simd::dot(it, &carried_back));
+        let mut centred = probe.to_vec();
+        self.centre(&mut centred);
+        let mut carried_back = centred.clone();
+        if let Some(damped) = &self.damped {
+            simd::add_scaled(&mut carried_back, -1.0, &simd::project(damped, &centred).1);
+        }
+        let factor = simd::unit_factor(simd::dot(&centred, &carried_back));
+        simd::scale(&mut carried_back, factor);
+        let centre = self.centre.as_ref();
         WhitenedProbe {
-            whitened,
+            centre_dot: centre.map_or(0.0, |centre| simd::dot(centre, &carried_back)),
             carried_back,
-            centre_dot,
         }
     }
 
     fn centre(&self, face: &mut [f32]) {
         if let Some(centre) = &self.centre {
-            face.iter_mut()
-                .zip(centre)
-                .for_each(|(value, mean)| *value -= mean);
-        }
-    }
-
-    fn damp(&self, face: &mut [f32]) {
-        if let Some(damped) = &self.damped {
-            let mut weights = simd::dots(simd::columns(damped), face);
-            weights.iter_mut().for_each(|weight| *weight = -*weight);
-            simd::add_columns(face, damped, &weights);
+            simd::add_scaled(face, -1.0, centre);
         }
     }
 }
 
-impl Template {
-    pub fn score(&self, subject: &Subject, probe: &WhitenedProbe) -> f32 {
-        let dots = subject.dots(&probe.carried_back);
-        let terms = dots
-            .iter()
-            .zip(&self.0)
-            .map(|(dot, weight)| (dot - probe.centre_dot) * weight);
-        terms.sum::<f32>().clamp(-1.0, 1.0)
+impl WhitenedBatch {
+    /// One for each subject.
+    pub fn templates(&self) -> impl Iterator<Item = Template> {
+        self.centred.subjects.iter().map(|range| {
+            let factors = &self.factors[range.clone()];
+            let sum = |matrix| simd::combine(matrix, range.start, factors);
+            let square = square(&sum(&self.centred.faces), &sum(&self.shadows));
+            Template::new(factors, square.max(0.0).sqrt())
+        })
     }
+
+    /// A column for each of `probes`, at unit length: its inner products with these faces.
+    pub fn products(&self, probes: &Self) -> DMatrix<f32> {
+        let mut products = tr_mul(&self.centred.faces, &probes.centred.faces);
+        products -= tr_mul(&self.shadows, &probes.shadows);
+        for (mut column, &factor) in products.column_iter_mut().zip(&probes.factors) {
+            column *= factor;
+        }
+        products
+    }
+}
+
+fn square(face: &[f32], shadow: &[f32]) -> f32 {
+    simd::dot(face, face) - simd::dot(shadow, shadow)
+}
+
+fn damping(mut deviations: DMatrix<f32>, floor: f64) -> DMatrix<f32> {
+    if deviations.ncols() > deviations.nrows() {
+        // Only EEᵀ matters, so its square factor stands in for a wider E.
+        let scatter = scatter(&deviations).cast();
+        deviations = Cholesky::new(scatter, 1e-4 * floor).factor().clone().cast();
+    }
+    let inverse = Cholesky::new(gram(&deviations).cast(), floor).inverse_factor();
+    mul(&deviations, &inverse.cast())
 }

@@ -5,7 +5,7 @@ use nalgebra::DMatrix;
 use super::dictionary::{Atoms, Solver};
 use crate::recognition::linalg::{Cholesky, gram, scatter};
 use crate::recognition::params::CrcParams;
-use crate::recognition::simd::{columns, dots};
+use crate::recognition::simd::symmetric_product;
 
 /// The ridge regression of a probe on all the faces.
 pub struct Collaboration {
@@ -16,7 +16,7 @@ pub struct Collaboration {
 
 impl Collaboration {
     pub fn new(atoms: &Atoms, mu: f64) -> Self {
-        let faces = atoms.matrix();
+        let faces = atoms.matrix::<f64>();
         let gram = gram(&faces);
         let smaller = if faces.ncols() > faces.nrows() {
             scatter(&faces)
@@ -31,9 +31,9 @@ impl Collaboration {
 
     pub fn weights(&self, atoms: &Atoms, probe: &[f32], similarities: &[f32]) -> Vec<f32> {
         if self.inverse.nrows() == similarities.len() {
-            dots(columns(&self.inverse), similarities)
+            symmetric_product(&self.inverse, similarities)
         } else {
-            atoms.dots(&dots(columns(&self.inverse), probe))
+            atoms.dots(&symmetric_product(&self.inverse, probe))
         }
     }
 }

@@ -10,7 +10,8 @@ use super::crc::Crc;
 use super::ktsrc::Ktsrc;
 use super::src::Src;
 use super::tptsr::Tptsr;
-use crate::recognition::linalg::{Matrix, Vector};
+use crate::recognition::batch::{matrix_of, ranges};
+use crate::recognition::linalg::{Matrix, Real};
 use crate::recognition::subject::Subject;
 use crate::recognition::{Params, simd};
 
@@ -35,13 +36,8 @@ pub struct Atoms {
 impl Dictionary {
     /// `chosen` gives each subject with the indices of its faces that take part: at least one.
     pub fn new(method: Method, params: &Params, chosen: Vec<(Arc<Subject>, Vec<usize>)>) -> Self {
-        let mut end = 0;
-        let ranges = chosen.iter().map(|(_, faces)| {
-            end += faces.len();
-            end - faces.len()..end
-        });
         let atoms = Atoms {
-            subjects: ranges.collect(),
+            subjects: ranges(chosen.iter().map(|(_, faces)| faces.len())),
             chosen,
         };
         let solver: Box<dyn Solver> = match method {
@@ -71,13 +67,8 @@ impl Atoms {
     }
 
     /// X
-    pub fn matrix(&self) -> Matrix {
-        let dimensions = self.chosen[0].0.faces.nrows();
-        let mut values = Vec::with_capacity(dimensions * self.count());
-        for face in self.faces() {
-            values.extend(face.iter().map(|&value| f64::from(value)));
-        }
-        Matrix::from_vec(dimensions, self.count(), values)
+    pub fn matrix<T: Real>(&self) -> DMatrix<T> {
+        matrix_of(self.faces().collect())
     }
 
     /// Xᵀy
@@ -111,10 +102,15 @@ impl Atoms {
 }
 
 /// The rows and columns of `kernel`, and the entries of `similarities`, at `faces`.
-pub fn restrict(kernel: &DMatrix<f32>, similarities: &[f32], faces: &[usize]) -> (Matrix, Vector) {
-    let count = faces.len();
-    (
-        Matrix::from_fn(count, count, |i, j| f64::from(kernel[(faces[i], faces[j])])),
-        Vector::from_fn(count, |i, _| f64::from(similarities[faces[i]])),
-    )
+pub fn restrict(kernel: &DMatrix<f32>, similarities: &[f32], faces: &[usize]) -> (Matrix, Matrix) {
+    let pick = |columns: &[&[f32]]| {
+        let mut values = Vec::with_capacity(faces.len() * columns.len());
+        for column in columns {
+            values.extend(faces.iter().map(|&face| f64::from(column[face])));
+        }
+        Matrix::from_vec(faces.len(), columns.len(), values)
+    };
+    let columns: Vec<_> = simd::columns(kernel).collect();
+    let columns: Vec<_> = faces.iter().map(|&face| columns[face]).collect();
+    (pick(&columns), pick(&[similarities]))
 }

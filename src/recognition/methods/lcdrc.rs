@@ -4,6 +4,7 @@
 
 use super::projection::{Objective, Projection};
 use super::regression::leave_out_errors_given;
+use super::sample::Sample;
 use crate::recognition::batch::Batch;
 use crate::recognition::linalg::{Cholesky, Matrix, scatter};
 use crate::recognition::subject::Subject;
@@ -17,21 +18,20 @@ pub fn projection(recipe: &Recipe, subjects: &[&Subject]) -> Result<Projection, 
         shrinkage: params.shrinkage,
         dimensions: params.dimensions,
         keep_all_dimensions: recipe.keep_all_dimensions,
-        between: &|batches, total| between(batches, total, params.collaborative_ridge),
+        between: &|sample| between(sample, params.collaborative_ridge),
     };
     Projection::fit(subjects, &objective)
 }
 
-fn between(batches: &[Batch<f64>], total: &Matrix, ridge: f64) -> Matrix {
-    let inverse = Cholesky::new(total.clone(), ridge).inverse();
-    let scatters = batches.iter().map(|batch| {
+fn between(sample: &Sample, ridge: f64) -> Matrix {
+    let inverse = Cholesky::new(sample.scatter(), ridge).inverse();
+    let sum = sample.sum(|Batch { faces, subjects }| {
         scatter(&leave_out_errors_given(
             &inverse,
-            batch.faces.as_view(),
-            &batch.subjects,
+            faces.as_view(),
+            subjects,
             ridge,
         ))
     });
-    let faces: usize = batches.iter().map(|batch| batch.faces.ncols()).sum();
-    scatters.sum::<Matrix>() / faces as f64
+    sum / sample.subjects.iter().map(|it| it.count()).sum::<usize>() as f64
 }

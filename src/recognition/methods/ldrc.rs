@@ -4,7 +4,7 @@
 
 use super::projection::{Objective, Projection};
 use super::regression::scaled_ridge;
-use crate::recognition::batch::Batch;
+use super::sample::Sample;
 use crate::recognition::linalg::{Cholesky, Matrix, gram, mul, mul_tr, scatter, tr_mul};
 use crate::recognition::subject::Subject;
 use crate::recognition::{Criterion, Recipe, TrainError};
@@ -17,7 +17,7 @@ pub fn projection(recipe: &Recipe, subjects: &[&Subject]) -> Result<Projection, 
         shrinkage: params.shrinkage,
         dimensions: params.dimensions,
         keep_all_dimensions: recipe.keep_all_dimensions,
-        between: &|batches, total| between(batches, total, params.ridge),
+        between: &|sample| between(sample, params.ridge),
     };
     Projection::fit(subjects, &objective)
 }
@@ -26,9 +26,9 @@ pub fn projection(recipe: &Recipe, subjects: &[&Subject]) -> Result<Projection, 
 ///
 /// Expanded, a subject costs products with the thin Bⱼ and never one of two square matrices. The
 /// ratio criterion does not depend on scale, so the sum stands for the mean.
-fn between(batches: &[Batch<f64>], total: &Matrix, ridge: f64) -> Matrix {
-    let mut sum = Matrix::zeros(total.nrows(), total.ncols());
-    for batch in batches {
+fn between(sample: &Sample, ridge: f64) -> Matrix {
+    let total = &sample.scatter();
+    sample.sum(|batch| {
         let mut bases = batch.faces.clone();
         let mut own_errors = batch.faces.clone();
         for (faces, range) in batch.each_subject().zip(&batch.subjects) {
@@ -49,8 +49,6 @@ fn between(batches: &[Batch<f64>], total: &Matrix, ridge: f64) -> Matrix {
             partner -= correction;
         }
         let cross = mul_tr(&partners, &bases);
-        sum +=
-            total * batch.subjects.len() as f64 - cross.transpose() - cross - scatter(&own_errors);
-    }
-    sum
+        total * batch.subjects.len() as f64 - cross.transpose() - cross - scatter(&own_errors)
+    })
 }

@@ -12,7 +12,8 @@ mod ldrc;
 pub mod lrc;
 pub mod nn;
 mod projection;
-pub mod regression;
+mod regression;
+pub mod sample;
 mod src;
 mod tptsr;
 

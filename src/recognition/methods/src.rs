@@ -22,7 +22,7 @@ impl Src {
     pub fn new(atoms: &Atoms, params: SrcParams) -> Self {
         Self {
             sparsity: params.sparsity,
-            gram: gram(&atoms.matrix()).cast(),
+            gram: gram(&atoms.matrix::<f64>()).cast(),
         }
     }
 }

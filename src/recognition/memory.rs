@@ -1,0 +1,37 @@
+//! How much memory a gallery takes, so that one too large is refused before it is loaded.
+
+use super::methods::sample;
+use super::{EXACT_FACES, Model};
+
+/// The boxes and pointers around a subject's faces, and again around each fit's entry for it.
+const SUBJECT_BYTES: usize = 160;
+const ENTRY_BYTES: usize = 200;
+
+impl Model {
+    /// An upper estimate of the bytes it takes to serve such a gallery while it is retrained for
+    /// one method. Each further method of the `ktsrc` family takes up to 8·faces² more, in a
+    /// gallery of up to [`EXACT_FACES`].
+    pub fn memory_needed(faces: usize, subjects: usize, dimensions: usize) -> usize {
+        let features = faces * (4 * dimensions + 8) + subjects * SUBJECT_BYTES;
+
+        // What a fit holds. The old one serves while the new one is built, so there are two.
+        let codes = dimensions.next_multiple_of(64) / 2 + 8;
+        let span = 2 * (faces.div_ceil(subjects.max(1)).min(dimensions) + 1);
+        let sampled = faces.min(sample::budget(dimensions).max(EXACT_FACES));
+        let rank = sampled.min(dimensions);
+        let whitening = 4 * dimensions * rank.min(512);
+        let dictionary = if faces <= EXACT_FACES {
+            faces * faces
+        } else {
+            0
+        };
+        let matrices = (4 * dimensions * rank).max(8 * dictionary);
+        let fit = faces * (codes + span) + subjects * ENTRY_BYTES + whitening + matrices;
+
+        // What training holds for a while: faces and square matrices, in f64.
+        let gathered = 12 * dimensions * faces.min(EXACT_FACES);
+        let squares = (72 * rank * rank).max(40 * dictionary);
+        let calibration = 24 * faces.min(2048).pow(2);
+        features + 2 * fit + gathered + squares.max(calibration)
+    }
+}
