@@ -68,8 +68,8 @@ impl Chart<'_> {
         X::CoordDescType: ValueFormatter<f64>,
     {
         let Range { start, end } = self.extent(|point| point.1);
-        let padding = ((end - start) * 0.05).max(0.1);
-        let y = (start.min(end) - padding).max(0.0)..(end + padding).min(100.0);
+        let padding = ((end - start) * 0.03).max(0.02);
+        let y = start.min(end) - padding..end + padding;
 
         let canvas = SVGBackend::with_string(svg, (WIDTH, HEIGHT)).into_drawing_area();
         canvas.fill(&WHITE)?;
@@ -80,12 +80,17 @@ impl Chart<'_> {
             .x_label_area_size(42)
             .y_label_area_size(54)
             .build_cartesian_2d(x, y)?;
-        let tidy = |value: &f64| ((value * 1e6).round() / 1e6).to_string();
+        let tidy = |value: &f64| ((value * 1e6).round() / 1e6 + 0.0).to_string();
+        // Any more of a decade's labels would run into each other.
+        let sparse = |value: &f64| match format!("{value:.0e}").starts_with(['1', '2', '5']) {
+            false if self.logarithmic => String::new(),
+            _ => tidy(value),
+        };
         chart
             .configure_mesh()
             .x_desc(self.x)
             .y_desc(self.y)
-            .x_label_formatter(&tidy)
+            .x_label_formatter(&sparse)
             .y_label_formatter(&tidy)
             .label_style((FONT, 15))
             .max_light_lines(0)
