@@ -92,3 +92,22 @@ pub fn query(method: Method) -> Query {
         false_match_rate: 0.003,
     }
 }
+
+/// The gallery in each state that it serves in: trained, with its last fifth enrolled since
+/// training, and untrained.
+pub fn states(
+    recipe: &Recipe,
+    gallery: &[Vec<Vector>],
+    method: Method,
+) -> [(&'static str, Model); 3] {
+    let untrained = enrolled(recipe.clone(), gallery);
+    let earlier = enrolled(recipe.clone(), &gallery[..gallery.len() * 4 / 5]);
+    [
+        ("trained", untrained.train(&[method]).unwrap()),
+        (
+            "stale",
+            earlier.train(&[method]).unwrap().catch_up(&untrained),
+        ),
+        ("untrained", untrained),
+    ]
+}
