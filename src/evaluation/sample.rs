@@ -39,7 +39,7 @@ pub fn of(model: &Model, seed: u64) -> Dataset {
     });
     Dataset {
         people: people.collect(),
-        strangers: Vec::new(),
         most_probes: Some(MOST_PROBES),
+        ..Dataset::default()
     }
 }

@@ -1,15 +1,19 @@
 //! Labelled faces, and their division into a gallery and its probes.
 
+use std::collections::HashMap;
+
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus, seq::SliceRandom};
 
 use super::{Options, SplitOrder};
-use crate::recognition::{Face, SubjectId};
+use crate::recognition::{Face, FaceId, SubjectId};
 
 #[derive(Clone, Debug, Default)]
 pub struct Dataset {
     pub people: Vec<Person>,
     /// Faces of other people. Without any, half of `people` take their part.
     pub strangers: Vec<Vec<f32>>,
+    /// A face's features as a probe, where the pipeline works harder at those that it enrols.
+    pub as_probes: HashMap<FaceId, Vec<f32>>,
     /// The most probes of each kind that a split asks about.
     pub most_probes: Option<usize>,
 }
@@ -87,6 +91,10 @@ impl Dataset {
         self.divide(options, index, true)
     }
 
+    fn as_probe<'a>(&'a self, face: &'a Face) -> &'a [f32] {
+        self.as_probes.get(&face.id).unwrap_or(&face.features)
+    }
+
     fn divide(&self, options: &Options, index: usize, halved: bool) -> Split<'_> {
         let mut random = random(options.seed, index);
         let shuffled = options.split == SplitOrder::Random;
@@ -112,13 +120,13 @@ impl Dataset {
             };
             let tests = person.probes.iter().map(Vec::as_slice);
             if halved && turn % 2 == 1 {
-                let all = faces.iter().map(|face| face.features.as_slice());
+                let all = faces.iter().map(|face| self.as_probe(face));
                 split.strangers.extend(all.chain(tests));
                 continue;
             }
             let rest = faces.split_off(count);
             let rest = rest.iter().filter(|_| !has_test_set);
-            let probes = rest.map(|face| face.features.as_slice()).chain(tests);
+            let probes = rest.map(|face| self.as_probe(face)).chain(tests);
             split.probes.extend(probes.map(|probe| (person.id, probe)));
             split.enrolled.push((person.id, faces));
         }

@@ -43,6 +43,12 @@ pub struct Reader {
     pub face: FaceChoice,
 }
 
+struct Features {
+    probe: Vec<f32>,
+    /// Where they differ.
+    enrolled: Option<Vec<f32>>,
+}
+
 #[derive(Deserialize)]
 #[serde(
     untagged,
@@ -97,7 +103,7 @@ impl Reader {
         let has_test_set = files.iter().any(|it| matches!(it.1, Part::Test(_)));
         let tasks = files.into_iter().map(|(file, part)| {
             let reader = self.clone();
-            tokio::task::spawn_blocking(move || (reader.features(&file), file, part))
+            tokio::task::spawn_blocking(move || (reader.features(&file, &part), file, part))
         });
         let mut read =
             stream::iter(tasks).buffered(available_parallelism().map_or(1, NonZero::get));
@@ -109,8 +115,10 @@ impl Reader {
             bar.inc(1);
             match outcome? {
                 (Ok(features), file, part) => {
-                    let (found, expected) =
-                        (features.len(), *dimensions.get_or_insert(features.len()));
+                    let (found, expected) = (
+                        features.probe.len(),
+                        *dimensions.get_or_insert(features.probe.len()),
+                    );
                     ensure!(
                         found == expected,
                         "{file:?} has {found} values, and the files before it {expected}"
@@ -135,7 +143,7 @@ impl Reader {
         Ok(faces)
     }
 
-    fn features(&self, file: &Path) -> anyhow::Result<Vec<f32>> {
+    fn features(&self, file: &Path, part: &Part) -> anyhow::Result<Features> {
         let bytes = fs::read(file)?;
         let input = match self.extractor.pipeline {
             Pipeline::Vector => match serde_json::from_slice(&bytes)? {
@@ -143,8 +151,16 @@ impl Reader {
             },
             _ => Input::Image(bytes.into()),
         };
-        let face = self.extractor.probe(&input, self.face)?.pop();
-        Ok(face.ok_or(Error::NoFace)?.features)
+        let probe = self.extractor.probe(&input, self.face)?.pop();
+        let probe = probe.ok_or(Error::NoFace)?.features;
+        let enrolled = match (self.extractor.pipeline, part) {
+            (Pipeline::Photo, Part::Enrolled(_)) => self.extractor.enrol(&input, self.face)?.pop(),
+            _ => None,
+        };
+        Ok(Features {
+            probe,
+            enrolled: enrolled.map(|face| face.features),
+        })
     }
 }
 
@@ -154,10 +170,13 @@ impl Faces {
         places: &mut HashMap<String, usize>,
         file: PathBuf,
         part: Part,
-        features: Vec<f32>,
+        Features { probe, enrolled }: Features,
     ) {
         let Dataset {
-            people, strangers, ..
+            people,
+            strangers,
+            as_probes,
+            ..
         } = &mut self.dataset;
         match part {
             Part::Enrolled(subject) => {
@@ -171,13 +190,20 @@ impl Faces {
                     people.len() - 1
                 });
                 let id = self.files.len() as i64;
+                let features = match enrolled {
+                    Some(enrolled) => {
+                        as_probes.insert(id, probe);
+                        enrolled
+                    }
+                    None => probe,
+                };
                 people[place].faces.push(Face { id, features });
                 self.files.push(file);
             }
             Part::Test(subject) if places.contains_key(&subject) => {
-                people[places[&subject]].probes.push(features)
+                people[places[&subject]].probes.push(probe)
             }
-            Part::Test(_) | Part::Stranger => strangers.push(features),
+            Part::Test(_) | Part::Stranger => strangers.push(probe),
         }
     }
 
