@@ -1,0 +1,60 @@
+-- The same tables as on SQLite, whose migration explains them.
+
+CREATE TABLE galleries (
+    id              BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    name            TEXT COLLATE "C" UNIQUE,
+    pipeline        TEXT NOT NULL,
+    settings        TEXT NOT NULL,
+    dimensions      BIGINT,
+    subjects        BIGINT NOT NULL DEFAULT 0,
+    faces           BIGINT NOT NULL DEFAULT 0,
+    revision        BIGINT NOT NULL DEFAULT 0,
+    erased_revision BIGINT NOT NULL DEFAULT 0,
+    staged_at       BIGINT
+);
+
+CREATE TABLE subjects (
+    id          BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    gallery_id  BIGINT NOT NULL REFERENCES galleries (id),
+    name        TEXT COLLATE "C" NOT NULL,
+    lowercase   TEXT NOT NULL,
+    created_at  BIGINT NOT NULL,
+    metadata    TEXT,
+    UNIQUE (gallery_id, name)
+);
+CREATE INDEX subjects_in_order ON subjects (gallery_id, id);
+
+CREATE TABLE faces (
+    id          BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    subject_id  BIGINT NOT NULL REFERENCES subjects (id),
+    sha256      BYTEA NOT NULL,
+    box         TEXT NOT NULL,
+    created_at  BIGINT NOT NULL,
+    sent_at     BIGINT NOT NULL,
+    version     BIGINT NOT NULL,
+    features    BYTEA NOT NULL,
+    crop        BYTEA,
+    UNIQUE (sha256, subject_id, box)
+);
+CREATE INDEX faces_of_subject ON faces (subject_id, sent_at);
+
+CREATE TABLE changes (
+    gallery_id  BIGINT NOT NULL REFERENCES galleries (id),
+    revision    BIGINT NOT NULL,
+    subject_id  BIGINT NOT NULL,
+    PRIMARY KEY (gallery_id, revision, subject_id)
+);
+
+CREATE TABLE api_keys (
+    id          TEXT PRIMARY KEY,
+    sha256      BYTEA NOT NULL,
+    role        TEXT NOT NULL,
+    gallery     TEXT,
+    created_at  BIGINT NOT NULL
+);
+
+CREATE TABLE counters (
+    name        TEXT PRIMARY KEY,
+    value       BIGINT NOT NULL
+);
+INSERT INTO counters (name, value) VALUES ('keys', 0);
