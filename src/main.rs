@@ -1,8 +1,19 @@
+use std::process::ExitCode;
+
 use clap::Parser;
-use facespan::cli::{Command, eval};
+use facespan::cli::Cli;
+
+/// Unlike the system's, it gives back the memory of large images instead of fragmenting.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[tokio::main]
-async fn main() -> anyhow::Result<()> {
-    let Command::Eval(args) = Command::parse();
-    eval::run(args).await
+async fn main() -> ExitCode {
+    match Cli::parse().run().await {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
 }
