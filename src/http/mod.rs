@@ -1,6 +1,7 @@
 //! HTTP: `api` holds facespan's own calls, a file per resource, and the rest is what they share.
 
 mod api;
+mod console;
 mod extract;
 mod guard;
 mod locality;
@@ -37,6 +38,7 @@ pub fn router(service: Arc<Service>) -> anyhow::Result<Router> {
     let router = api
         .route_layer(from_fn_with_state(guard, guard::check))
         .merge(openapi::routes(&description)?)
+        .merge(console::routes())
         .method_not_allowed_fallback(async || problem::method_not_allowed())
         .fallback(async || {
             Code::NotFound
