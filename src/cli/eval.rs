@@ -10,10 +10,10 @@ use std::{
 };
 
 use anyhow::{Context, bail, ensure};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::{Value, json};
 
 use self::read::Reader;
+use super::terminal::progress_bar;
 use crate::{
     evaluation::{self, Monitor, Names, Options, SplitOrder},
     pipeline::{Extractor, FaceChoice, Kind, Limits, Pipeline},
@@ -191,15 +191,6 @@ impl Args {
             networks,
         })
     }
-}
-
-/// Shown only on a terminal.
-fn progress_bar(task: &'static str, length: usize) -> ProgressBar {
-    let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}, {eta} left");
-    ProgressBar::new(length as u64)
-        .with_style(style.expect("the template is valid"))
-        .with_message(task)
-        .with_finish(ProgressFinish::AndClear)
 }
 
 fn parse_size(text: &str) -> anyhow::Result<[u32; 2]> {

@@ -70,6 +70,12 @@ impl Access {
         gallery: None,
     };
 
+    /// The gallery of a caller who names none.
+    pub fn usual_gallery(&self) -> Name {
+        let default = || "default".parse().expect("it is a valid name");
+        self.gallery.clone().unwrap_or_else(default)
+    }
+
     /// None stands for every gallery.
     pub fn reaches(&self, gallery: Option<&str>) -> bool {
         self.gallery.is_none() || self.gallery.as_deref() == gallery

@@ -40,7 +40,7 @@ pub use self::galleries::GalleryInfo;
 pub use self::identify::{Candidate, Identification, IdentifyOptions, Recognised};
 pub use self::keys::{Access, KeyInfo, Role, random_key};
 pub use self::metadata::Metadata;
-pub use self::name::Name;
+pub use self::name::{Name, is_printable};
 pub use self::settings::{DEFAULT_FALSE_MATCH_RATE, FalseMatchRate, SettingsPatch};
 pub use self::subjects::{SubjectInfo, SubjectPage, SubjectPatch};
 pub use self::text::{decode_base64, without_bom};

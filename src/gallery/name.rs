@@ -40,7 +40,7 @@ impl FromStr for Name {
 }
 
 /// Not a control, a line break, or one of the marks that reverse the text around a name.
-fn is_printable(character: char) -> bool {
+pub fn is_printable(character: char) -> bool {
     !character.is_control()
         && !matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
