@@ -52,9 +52,17 @@ impl Server {
     /// Settings go by their names in `config/default.toml`. The client gets `api_key`, if there is one.
     pub async fn with(settings: &[(&str, &str)]) -> Self {
         let folder = TempDir::new().unwrap();
-        let settings: Vec<_> = settings.iter().map(|&(name, value)| (name.into(), value.into())).collect();
+        let settings: Vec<_> = settings
+            .iter()
+            .map(|&(name, value)| (name.into(), value.into()))
+            .collect();
         let (process, api) = launch(folder.path(), &settings).await;
-        Self { api, process, folder, settings }
+        Self {
+            api,
+            process,
+            folder,
+            settings,
+        }
     }
 
     pub fn pid(&self) -> u32 {
@@ -76,8 +84,17 @@ impl Server {
     }
 
     pub async fn terminate(&mut self) -> ExitStatus {
-        assert!(Command::new("kill").arg(self.pid().to_string()).status().unwrap().success());
-        eventually("the server exits", async || self.process.try_wait().unwrap()).await
+        assert!(
+            Command::new("kill")
+                .arg(self.pid().to_string())
+                .status()
+                .unwrap()
+                .success()
+        );
+        eventually("the server exits", async || {
+            self.process.try_wait().unwrap()
+        })
+        .await
     }
 
     /// Kills the server if it is running, and starts it on the same data and another port.
@@ -87,7 +104,11 @@ impl Server {
 
     pub async fn restart_with(&mut self, settings: &[(&str, &str)]) {
         self.kill();
-        self.settings.extend(settings.iter().map(|&(name, value)| (name.into(), value.into())));
+        self.settings.extend(
+            settings
+                .iter()
+                .map(|&(name, value)| (name.into(), value.into())),
+        );
         (self.process, self.api) = launch(self.folder.path(), &self.settings).await;
     }
 }
@@ -97,7 +118,9 @@ impl Drop for Server {
         self.kill();
         if std::thread::panicking() {
             let log = self.log();
-            log.lines().filter(|line| !line.contains(" INFO ")).for_each(|line| eprintln!("server: {line}"));
+            log.lines()
+                .filter(|line| !line.contains(" INFO "))
+                .for_each(|line| eprintln!("server: {line}"));
         }
     }
 }
@@ -108,19 +131,38 @@ async fn launch(folder: &Path, settings: &[(String, String)]) -> (Child, Client)
         .env("FACESPAN_LISTEN", "127.0.0.1:0")
         .env("FACESPAN_DATA_DIR", folder.join("data"))
         .env("FACESPAN_MODELS_DIR", folder.join("no-models"))
-        .envs(settings.iter().map(|(name, value)| (format!("FACESPAN_{}", name.to_uppercase()), value)))
+        .envs(
+            settings
+                .iter()
+                .map(|(name, value)| (format!("FACESPAN_{}", name.to_uppercase()), value)),
+        )
         .stdout(Stdio::null())
         .stderr(File::create(&log).unwrap())
         .spawn()
         .unwrap();
     let address = eventually("the server listens", async || {
         let text = std::fs::read_to_string(&log).unwrap();
-        assert!(process.try_wait().unwrap().is_none(), "the server did not start: {text}");
-        Some(text.split_once("listening on ")?.1.split_once([' ', '"'])?.0.to_owned())
+        assert!(
+            process.try_wait().unwrap().is_none(),
+            "the server did not start: {text}"
+        );
+        Some(
+            text.split_once("listening on ")?
+                .1
+                .split_once([' ', '"'])?
+                .0
+                .to_owned(),
+        )
     });
-    let key = settings.iter().rfind(|(name, _)| name == "api_key").map(|(_, key)| key.as_str());
+    let key = settings
+        .iter()
+        .rfind(|(name, _)| name == "api_key")
+        .map(|(_, key)| key.as_str());
     let api = Client::new(&address.await).with_key(key);
-    eventually("the server is ready", async || (api.get("/readyz").await.status == 200).then_some(())).await;
+    eventually("the server is ready", async || {
+        (api.get("/readyz").await.status == 200).then_some(())
+    })
+    .await;
     (process, api)
 }
 
@@ -173,13 +215,28 @@ impl Content for &str {
 
 impl Client {
     pub fn new(url: &str) -> Self {
+        #[expect(
+            deprecated,
+            reason = "it is the provider that the server is built with"
+        )]
         let _ = rustls::crypto::ring::default_provider().install_default();
-        let http = reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap();
-        Self { url: url.into(), key: None, http }
+        let http = reqwest::Client::builder()
+            .no_proxy()
+            .tls_certs_only([])
+            .build()
+            .unwrap();
+        Self {
+            url: url.into(),
+            key: None,
+            http,
+        }
     }
 
     pub fn with_key(&self, key: Option<&str>) -> Self {
-        Self { key: key.map(Into::into), ..self.clone() }
+        Self {
+            key: key.map(Into::into),
+            ..self.clone()
+        }
     }
 
     pub fn request(&self, method: Method, path: &str) -> RequestBuilder {

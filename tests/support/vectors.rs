@@ -11,7 +11,7 @@ pub const LENGTH: usize = 64;
 pub fn vector(person: u64, shot: u64) -> Vec<f32> {
     let mut identity = Random::seed_from_u64(person);
     let mut noise = Random::seed_from_u64(!(person << 20 | shot));
-    let value = |_| identity.random_range(-1.0..1.0) + noise.random_range(-0.25..0.25);
+    let value = |_| identity.random_range(-1.0..1.0) + noise.random_range(-0.1..0.1);
     (0..LENGTH).map(value).collect()
 }
 
