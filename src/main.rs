@@ -7,8 +7,15 @@ use facespan::cli::Cli;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+fn main() -> ExitCode {
+    // Nothing else keeps Microsoft's builds of ONNX Runtime from reporting home.
+    // SAFETY: no other thread exists yet.
+    unsafe { std::env::set_var("ORT_DISABLE_TELEMETRY", "1") };
+    run()
+}
+
 #[tokio::main]
-async fn main() -> ExitCode {
+async fn run() -> ExitCode {
     match Cli::parse().run().await {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
