@@ -21,14 +21,15 @@ const nextVisit = latest();
 async function show() {
   const signal = nextVisit();
   closeDialogs();
+  let access;
   try {
-    const access = await whoami(signal);
+    access = await whoami(signal);
     const page = await pageFor(access, signal);
     if (!signal.aborted) present(page, access);
   } catch (error) {
     if (signal.aborted) return;
     const retry = button("Try again", show);
-    present(h("div.stack", h("h1", "This page cannot be shown"), failure(error, retry)));
+    present(h("div.stack", h("h1", "This page cannot be shown"), failure(error, retry)), access);
   }
 }
 

@@ -54,11 +54,12 @@ export function path(parts, ...names) {
  * @param {Options} options
  */
 export async function send(method, address, options = {}) {
+  const key = options.key ?? savedKey();
   for (let attempt = 1; ; attempt++) {
-    const response = await fetchOnce(method, address, options);
+    const response = await fetchOnce(method, address, key, options);
     if (response.ok) return response;
     const problem = await problemIn(response);
-    if (problem.code === "unauthorized" && !options.key) {
+    if (problem.code === "unauthorized" && key === savedKey()) {
       forgetKey();
       server.dispatchEvent(new Event("locked"));
     }
@@ -73,16 +74,16 @@ export const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resol
 /**
  * @param {string} method
  * @param {string} address
+ * @param {string | null} key
  * @param {Options} options
  */
-async function fetchOnce(method, address, { query = {}, file, json, signal, key }) {
+async function fetchOnce(method, address, key, { query = {}, file, json, signal }) {
   const url = new URL(address, document.baseURI);
   for (const [name, value] of Object.entries(query)) {
     if (value || value === 0) url.searchParams.set(name, String(value));
   }
   const headers = new Headers(json && { "Content-Type": "application/json" });
-  const bearer = key ?? savedKey();
-  if (bearer) headers.set("Authorization", `Bearer ${bearer}`);
+  if (key) headers.set("Authorization", `Bearer ${key}`);
   try {
     return await fetch(url, { method, headers, signal, body: file ?? JSON.stringify(json) });
   } catch {

@@ -4,11 +4,11 @@ import { GalleryApi, listGalleries } from "../api/calls.js";
 import { galleryAddress, go } from "../route.js";
 import { button, choices, field, input, numberInput } from "../ui/controls.js";
 import { ask } from "../ui/dialog.js";
-import { h } from "../ui/dom.js";
+import { fill, h } from "../ui/dom.js";
 import { emptyState } from "../ui/feedback.js";
 import { name } from "../ui/format.js";
 import { icon } from "../ui/icons.js";
-import { modelsNotice, stateBadge, summary } from "./status.js";
+import { follow, modelsNotice, stateBadge, summary } from "./status.js";
 import { PIPELINES } from "./terms.js";
 
 /** @import { Access, Gallery } from "../api/types.js" */
@@ -33,18 +33,26 @@ export async function galleriesPage(access, signal) {
     needsModels && modelsNotice(signal),
     isEmpty
       ? h("div.card", emptyState("people", "No galleries yet", advice, create))
-      : h("ul.cards", galleries.map(card)),
+      : h(
+          "ul.cards",
+          galleries.map((gallery) => card(gallery, signal)),
+        ),
   );
 }
 
-/** @param {Gallery} gallery */
-function card(gallery) {
+/**
+ * @param {Gallery} gallery
+ * @param {AbortSignal} signal
+ */
+function card(gallery, signal) {
+  const state = h("span");
+  follow(gallery, (latest) => fill(state, stateBadge(latest)), signal);
   return h(
     "li",
     h(
       "a.card.stack",
       { href: galleryAddress(gallery.name, gallery.faces ? "identify" : "enrol") },
-      h("div.row", h("div.emblem", icon("people")), h("span.grow"), stateBadge(gallery)),
+      h("div.row", h("div.emblem", icon("people")), h("span.grow"), state),
       h("div", h("h2", name(gallery.name)), h("p.muted", summary(gallery))),
     ),
   );

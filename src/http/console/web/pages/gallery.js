@@ -12,7 +12,7 @@ import { enrolTab } from "./enrol/tab.js";
 import { evaluateTab } from "./evaluate/tab.js";
 import { identifyTab } from "./identify/tab.js";
 import { settingsTab } from "./settings/tab.js";
-import { isSettled, modelsNotice, stateBadge, summary, watch } from "./status.js";
+import { follow, modelsNotice, stateBadge, summary } from "./status.js";
 import { subjectsTab } from "./subjects/tab.js";
 
 /** @import { Access, Gallery, Role } from "../api/types.js" */
@@ -71,7 +71,7 @@ export async function galleryPage(title, wanted, access, signal) {
       ariaCurrent: tab === current ? "page" : null,
     }),
   );
-  const state = gallery && liveState(api, gallery, signal);
+  const state = gallery && liveState(gallery, signal);
   const takesVectors = current.takesPhotos && gallery?.pipeline === "vector";
   return h(
     "div.stack",
@@ -84,20 +84,18 @@ export async function galleryPage(title, wanted, access, signal) {
 }
 
 /**
- * @param {GalleryApi} api
  * @param {Gallery} first
  * @param {AbortSignal} signal
  */
-function liveState(api, first, signal) {
+function liveState(first, signal) {
   const [line, trouble] = [h("div.row.grow"), h("div.slot")];
   /** @param {Gallery} gallery */
   const draw = (gallery) => {
     const { detail } = gallery;
     fill(line, stateBadge(gallery), h("span.muted", summary(gallery)));
     fill(trouble, detail && notice("danger", "This gallery cannot be loaded", sentence(detail)));
-    return isSettled(gallery);
   };
-  watch(async () => draw(await api.show(signal)), draw(first), signal);
+  follow(first, draw, signal);
   return { line, trouble };
 }
 

@@ -17,7 +17,11 @@ export function menu(access) {
     isAdmin && h("a", { href: KEYS, ariaCurrent: keys ? "true" : null }, "Keys"),
     h("a", { href: "docs/" }, "API"),
     h("span.grow"),
-    access && savedKey() && [h("span.badge", `${access.role} key`), button("Lock", lock)],
+    access &&
+      savedKey() && [
+        h("span.badge", `${access.role} key`),
+        button("Lock", lock, { tone: "quiet" }),
+      ],
   ];
 }
 

@@ -1,6 +1,6 @@
 // How a gallery and the server are doing.
 
-import { readiness } from "../api/calls.js";
+import { GalleryApi, readiness } from "../api/calls.js";
 import { server, sleep } from "../api/client.js";
 import { fill, h } from "../ui/dom.js";
 import { notice } from "../ui/feedback.js";
@@ -12,7 +12,7 @@ import { PIPELINES } from "./terms.js";
 const POLL_MILLISECONDS = 1000;
 
 /** @param {Gallery} gallery */
-export const isSettled = ({ state, revision, trained_revision }) =>
+const isSettled = ({ state, revision, trained_revision }) =>
   state === "unavailable" || (state === "ready" && trained_revision === revision);
 
 /** @param {Gallery} gallery */
@@ -27,13 +27,29 @@ export const summary = ({ subjects, faces, pipeline }) =>
   [PIPELINES[pipeline][0], count(subjects, "subject"), count(faces, "face")].join(" · ");
 
 /**
+ * Draws a gallery now, and again whenever it may have changed.
+ * @param {Gallery} gallery
+ * @param {(gallery: Gallery) => void} draw
+ * @param {AbortSignal} signal
+ */
+export function follow(gallery, draw, signal) {
+  const refresh = async () => {
+    const latest = await new GalleryApi(gallery.name).show(signal);
+    draw(latest);
+    return isSettled(latest);
+  };
+  draw(gallery);
+  watch(refresh, isSettled(gallery), signal);
+}
+
+/**
  * Runs `refresh` after each write, and again until it reports that all is settled, at most once a
  * second. A page at rest makes no calls.
  * @param {() => Promise<boolean>} refresh
  * @param {boolean} settled Whether it is so now.
  * @param {AbortSignal} signal
  */
-export function watch(refresh, settled, signal) {
+function watch(refresh, settled, signal) {
   let [stale, running] = [false, false];
   const run = async () => {
     stale = true;

@@ -2,7 +2,7 @@
 
 /** @import { Method, Role, Schemas } from "../api/types.js" */
 
-/** @type {Record<Schemas["Kind"], [label: string, hint: string]>} */
+/** @type {Record<Schemas["Gallery"]["pipeline"], [label: string, hint: string]>} */
 export const PIPELINES = {
   photo: ["Photos", "Any photo. Faces are found and aligned for you."],
   crop: ["Cropped faces", "Images that are already just a face. Needs no models."],

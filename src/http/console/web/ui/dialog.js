@@ -14,6 +14,7 @@ let dialogs = 0;
  */
 export function openDialog(title, content, width = "narrow") {
   const open = new AbortController();
+  /** @type {() => void} */
   const close = () => dialog.close();
   const heading = h("h2.grow", { id: `dialog-${++dialogs}` }, title);
   const dialog = h(
@@ -45,7 +46,9 @@ export function ask({ title, content, action, danger = false }, submit) {
     /** @type {Promise<unknown> | undefined} */
     let attempt;
     const run = async () => {
-      await (attempt = Promise.resolve().then(submit));
+      cancel.disabled = true;
+      attempt = Promise.resolve().then(submit);
+      await attempt.finally(() => (cancel.disabled = false));
       dialog.close();
     };
     const cancel = button("Cancel", () => dialog.close());

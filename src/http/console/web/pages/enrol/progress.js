@@ -64,12 +64,7 @@ export function progressPanel({ api, signal }, queue) {
     );
     Object.assign(bar, { max: done + left || 1, value: done });
     tally.ariaBusy = String(left > 0);
-    fill(
-      tally,
-      `${count(added, "photo")} enrolled`,
-      repeated > 0 && ` · ${repeated} enrolled before`,
-      refused.length > 0 && ` · ${refused.length} not enrolled`,
-    );
+    fill(tally, tallyOf(queue));
     stop.hidden = left === 0;
     next.hidden = left > 0 || added + repeated === 0;
     attention.hidden = refused.length === 0;
@@ -84,6 +79,13 @@ export function progressPanel({ api, signal }, queue) {
   draw();
   return panel;
 }
+
+/** @param {Queue} queue */
+export const tallyOf = ({ added, repeated, refusals }) => [
+  `${count(added, "photo")} enrolled`,
+  repeated > 0 && ` · ${repeated} enrolled before`,
+  refusals.size > 0 && ` · ${refusals.size} not enrolled`,
+];
 
 /**
  * Shows a changing list. Items that stay keep their elements, and so the focus.

@@ -16,7 +16,7 @@ import { codeOf } from "../../api/client.js";
 /** @typedef {{ job: Job, error: unknown }} Refusal */
 
 const AT_ONCE = 3;
-const MOST_RECENT = 24;
+const MOST_RECENT = 12;
 
 /** @type {(Problem["code"] | undefined)[]} Faults that are not the photo's, and would refuse the rest too. */
 const BLOCKING = [
@@ -101,7 +101,6 @@ export class Queue extends EventTarget {
     this.#advance();
   }
 
-  /** The photo that blocked the queue goes last, in case the fault was its own after all. */
   resume() {
     this.blocker = undefined;
     this.#advance();
@@ -137,6 +136,7 @@ export class Queue extends EventTarget {
     } catch (error) {
       if (BLOCKING.includes(codeOf(error))) {
         this.blocker = error;
+        // It goes last, in case the fault was its own after all.
         this.#waiting.unshift(job);
       } else {
         this.refusals.add({ job, error });

@@ -1,6 +1,6 @@
 // A photo that was refused, and what can be done about it.
 
-import { Problem, codeOf } from "../../api/client.js";
+import { Problem } from "../../api/client.js";
 import { button, iconButton } from "../../ui/controls.js";
 import { openDialog } from "../../ui/dialog.js";
 import { fill, h } from "../../ui/dom.js";
@@ -33,8 +33,11 @@ export function refusalRow(queue, onSettled, refusal) {
       h("small", name(job.file.name)),
       h("p.muted", text),
     ),
-    remedy,
-    iconButton("close", "Dismiss", () => settle()),
+    h(
+      "div.row.tight",
+      remedy,
+      iconButton("close", "Dismiss", () => settle()),
+    ),
   );
 }
 
@@ -50,7 +53,7 @@ function explain(job, error, resend) {
     const pick = () => pickFace(job, error.boxes, (face) => resend({ face }));
     return [`It shows ${count(error.boxes.length, "face")}.`, button("Pick the face", pick)];
   }
-  if (codeOf(error) === "duplicate_face") {
+  if (error.code === "duplicate_face") {
     const text = sentence(error.message.replace(/;[^;]*$/, ""));
     return [text, button("Enrol anyway", () => resend({ force: true }))];
   }

@@ -6,7 +6,7 @@ import { fill, h, latest } from "../../ui/dom.js";
 import { emptyState, failure } from "../../ui/feedback.js";
 import { PHOTOS, acceptFiles, chooseFiles, isPhoto } from "../../ui/files.js";
 import { nameFiles } from "./naming.js";
-import { progressPanel } from "./progress.js";
+import { progressPanel, tallyOf } from "./progress.js";
 import { queueOf } from "./queue.js";
 
 /** @import { Picked } from "../../ui/files.js" */
@@ -16,6 +16,10 @@ import { queueOf } from "./queue.js";
 export function enrolTab(context) {
   const { api, signal } = context;
   const queue = queueOf(api);
+  const progress = progressPanel(context, queue);
+  // On a phone the panel is out of sight while the camera is in use.
+  const tally = h("small");
+  queue.addEventListener("progress", () => fill(tally, tallyOf(queue)), { signal });
   const nextCamera = latest(signal);
   const [view, errors] = [h("div.target.stack"), h("div.slot")];
   const subject = input({ required: true, placeholder: "Ada Lovelace" });
@@ -35,6 +39,7 @@ export function enrolTab(context) {
     if (photos.length === 0) return fail("there are no photos in that folder; choose another");
     const named = await nameFiles(photos, subject.value.trim(), picked.length - photos.length);
     queue.add(named.map((photo) => ({ ...photo, face: several.value })));
+    if (dropzone.isConnected) progress.firstElementChild?.scrollIntoView({ block: "nearest" });
   }
 
   const startCamera = button("Use the camera", showCamera, { icon: "camera" });
@@ -73,7 +78,7 @@ export function enrolTab(context) {
       fill(
         view,
         camera.element,
-        h("div.row", shutter, button("Stop", hideCamera), camera.turnButton),
+        h("div.row", shutter, button("Stop", hideCamera), camera.turnButton, tally),
       );
       (subject.value ? shutter : subject).focus();
     } catch (error) {
@@ -96,6 +101,6 @@ export function enrolTab(context) {
       errors,
       view,
     ),
-    progressPanel(context, queue),
+    progress,
   );
 }

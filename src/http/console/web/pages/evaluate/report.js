@@ -42,8 +42,7 @@ export function reportView(context, report) {
     measured && [
       h(
         "div.row",
-        h("h2", "Results"),
-        h("span.muted.grow", scope.join(" · ")),
+        h("div.grow", h("h2", "Results"), h("small", scope.join(" · "))),
         button("Save as JSON", save, { icon: "download" }),
       ),
       table(
@@ -51,12 +50,12 @@ export function reportView(context, report) {
         HEADINGS,
         report.results.map((result) => row(result, context.gallery?.method)),
       ),
-      h(
-        "div.plots",
-        report.plots.map((it) => plot(it, context.signal)),
-      ),
     ],
     suspects(context, report),
+    h(
+      "div.plots.slot",
+      report.plots.map((it) => plot(it, context.signal)),
+    ),
   ];
 }
 
@@ -72,7 +71,7 @@ function row({ method, rank1_error: { mean, deviation }, open_set, probe_ms, tra
     open_set.strangers
       ? [percent(open_set.fpir), h("small", ` of ${open_set.strangers}`)]
       : "not measured",
-    `${probe_ms.toFixed(2)} ms`,
+    `${probe_ms.toFixed(3)} ms`,
     `${train_ms.toFixed(1)} ms`,
   ];
 }

@@ -26,7 +26,24 @@ export function verdict({ faces, method, exact }) {
   return `${count(faces.length, "face")} · ${named} named · ${how}`;
 }
 
-export const noFace = () =>
+/**
+ * Named faces first, then from left to right, which holds still while the camera runs.
+ * @param {IdentifiedFace[]} faces
+ * @param {HTMLElement[]} cards One for each face.
+ */
+export function inOrder(faces, cards) {
+  if (faces.length === 0) return noFace();
+  return faces
+    .map(({ subject, box }, index) => ({
+      group: subject ? 0 : 1,
+      x: box?.x ?? 0,
+      card: cards[index],
+    }))
+    .sort((a, b) => a.group - b.group || a.x - b.x)
+    .map(({ card }) => card);
+}
+
+const noFace = () =>
   h(
     "div.card",
     emptyState(

@@ -13,7 +13,7 @@ import { loadPhoto, markedPhoto } from "../../ui/picture.js";
 import { openSubject } from "../subjects/details.js";
 import { METHODS } from "../terms.js";
 import { enrolStranger } from "./stranger.js";
-import { faceCard, marksOf, noFace, verdict } from "./results.js";
+import { faceCard, inOrder, marksOf, verdict } from "./results.js";
 
 /** @import { Picked } from "../../ui/files.js" */
 /** @import { Context } from "../gallery.js" */
@@ -70,7 +70,7 @@ export function identifyTab(context) {
           marksOf(answer.faces, (index) => cards[index].focus()),
         ),
       );
-      fill(results, cards.length ? cards : noFace());
+      fill(results, inOrder(answer.faces, cards));
       fill(status, verdict(answer));
     } catch (error) {
       if (!signal.aborted) fail(error, repeat);
@@ -97,7 +97,7 @@ export function identifyTab(context) {
         const answer = await identify(file, signal);
         const cards = answer.faces.map((face) => faceCard(face, canvas, crops));
         camera.mark(canvas, marksOf(answer.faces));
-        fill(results, cards.length ? cards : noFace());
+        fill(results, inOrder(answer.faces, cards));
         // A screen reader speaks at every change.
         if (status.textContent !== verdict(answer)) fill(status, verdict(answer));
       }

@@ -7,7 +7,7 @@ import { fill, h } from "../../ui/dom.js";
 import { toast } from "../../ui/feedback.js";
 import { name, score } from "../../ui/format.js";
 import { discardQueue } from "../enrol/queue.js";
-import { isSettled, watch } from "../status.js";
+import { follow } from "../status.js";
 import { PIPELINES } from "../terms.js";
 import { backupForm } from "./backup.js";
 import { recognitionForm } from "./recognition.js";
@@ -74,9 +74,8 @@ function training(api, first, signal) {
       list,
       ...Object.entries(facts).map(([term, value]) => h("div", h("dt", term), h("dd", value))),
     );
-    return isSettled(gallery);
   };
-  watch(async () => draw(await api.show(signal)), draw(first), signal);
+  follow(first, draw, signal);
   const train = () => api.train(signal).then(() => toast("Training is up to date"));
   return form(train, list, button("Train now", "submit"));
 }

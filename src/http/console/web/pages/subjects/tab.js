@@ -69,6 +69,7 @@ export async function subjectsTab(context) {
   /** @type {(pressed: HTMLButtonElement, cursors: typeof trail) => Promise<void>} */
   async function turn(pressed, cursors) {
     await load(cursors);
+    scrollTo(0, 0);
     if (pressed.disabled) list.focus({ preventScroll: true });
   }
 
@@ -113,7 +114,7 @@ export async function subjectsTab(context) {
   await load(trail);
   return h(
     "div.stack",
-    h("div.row.toolbar", h("div.search", icon("search"), search), h("span.grow"), pager),
+    h("div.row.toolbar.sticky", h("div.search", icon("search"), search), h("span.grow"), pager),
     list,
   );
 }
