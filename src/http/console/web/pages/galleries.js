@@ -67,12 +67,12 @@ function createGallery(access, existing) {
   const pipeline = choices("What it takes", PIPELINES);
   const sides = [32, 32].map((side) => numberInput(side, { min: "1", step: "1", required: true }));
   const size = h(
-    "div.columns",
-    { hidden: true },
+    "fieldset.columns",
+    { hidden: true, disabled: true },
     field("Width", sides[0]),
     field("Height", sides[1]),
   );
-  pipeline.element.onchange = () => (size.hidden = pipeline.value() !== "pixels");
+  pipeline.element.onchange = () => (size.hidden = size.disabled = pipeline.value() !== "pixels");
 
   const content = [field("Name", title), pipeline.element, size];
   ask({ title: "New gallery", content, action: "Create" }, async () => {

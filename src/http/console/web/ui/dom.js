@@ -54,6 +54,7 @@ export function latest(...parents) {
  * @param {AbortSignal} signal
  */
 export function blobAddress(blob, signal) {
+  signal.throwIfAborted();
   const address = URL.createObjectURL(blob);
   signal.addEventListener("abort", () => URL.revokeObjectURL(address));
   return address;

@@ -2,6 +2,7 @@
 
 import { blankCrop } from "./crops.js";
 import { blobAddress, fill, h } from "./dom.js";
+import { withObeyedExif } from "./webp.js";
 
 /** @import { Rect } from "../api/types.js" */
 /** @typedef {{ width: number, height: number }} Size */
@@ -14,12 +15,15 @@ const CUT_SIDE = 128;
  * @param {Blob} file
  * @param {AbortSignal} signal
  */
-export function loadPhoto(file, signal) {
-  const image = h("img", { src: blobAddress(file, signal), alt: "The photo" });
-  return image.decode().then(
-    () => image,
-    () => null,
-  );
+export async function loadPhoto(file, signal) {
+  try {
+    const src = blobAddress(await withObeyedExif(file), signal);
+    const image = h("img", { src, alt: "The photo" });
+    await image.decode();
+    return image;
+  } catch {
+    return null;
+  }
 }
 
 /**

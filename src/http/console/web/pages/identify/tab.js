@@ -8,7 +8,7 @@ import { button, link, select } from "../../ui/controls.js";
 import { Crops } from "../../ui/crops.js";
 import { fill, h, latest } from "../../ui/dom.js";
 import { emptyState, failure, notice, waiting } from "../../ui/feedback.js";
-import { PHOTOS, acceptFiles, chooseFiles } from "../../ui/files.js";
+import { PHOTOS, acceptFiles, chooseFiles, isPhoto } from "../../ui/files.js";
 import { loadPhoto, markedPhoto } from "../../ui/picture.js";
 import { openSubject } from "../subjects/details.js";
 import { METHODS } from "../terms.js";
@@ -113,7 +113,11 @@ export function identifyTab(context) {
   }
 
   /** @param {Picked[]} picked */
-  const take = ([first]) => first && showPhoto(first.file);
+  function take(picked) {
+    const photo = picked.find(isPhoto);
+    return photo ? showPhoto(photo.file) : fail("there is no photo in that folder");
+  }
+
   const choose = () => chooseFiles({ accept: PHOTOS }, take);
   const start = button("Use the camera", showCamera, { icon: "camera" });
   acceptFiles(view, take, fail, signal);
