@@ -80,15 +80,29 @@ impl Reservation {
     pub fn receive(&mut self, bytes: usize) -> Result<()> {
         let ceiling = self.budget.limit / 2;
         if self.bytes + bytes > ceiling {
-            return Err(Code::RequestTooLarge.because(format!(
-                "the request is over half of this server's request_memory of {}",
-                ByteSize(self.budget.limit as u64)
-            )));
+            return Err(self.too_large("half"));
         }
         // Small requests get through while large images fill the budget.
         let small = self.bytes + bytes <= ceiling / 1024;
         let granted = self.grow(bytes, if small { self.budget.limit } else { ceiling });
         granted.then_some(()).ok_or_else(busy)
+    }
+
+    /// The same for a caller who has shown no key yet. Such bodies get a quarter of the budget
+    /// at most, so that they cannot crowd out callers who have one.
+    pub fn receive_from_anyone(&mut self, bytes: usize) -> Result<()> {
+        let ceiling = self.budget.limit / 4;
+        if self.bytes + bytes > ceiling {
+            return Err(self.too_large("a quarter"));
+        }
+        self.grow(bytes, ceiling).then_some(()).ok_or_else(busy)
+    }
+
+    fn too_large(&self, share: &str) -> crate::error::Error {
+        Code::RequestTooLarge.because(format!(
+            "the request is over {share} of this server's request_memory of {}",
+            ByteSize(self.budget.limit as u64)
+        ))
     }
 }
 
@@ -135,6 +149,15 @@ mod tests {
         drop(first);
         assert!(budget.reserve(100).is_some());
         assert_eq!(budget.used(), 0);
+    }
+
+    #[test]
+    fn callers_without_a_key_leave_room_for_those_with_one() {
+        let budget = Budget::new(ByteSize(100));
+        let mut first = budget.nothing();
+        first.receive_from_anyone(25).unwrap();
+        assert!(budget.nothing().receive_from_anyone(1).is_err());
+        budget.nothing().receive(25).unwrap();
     }
 
     #[test]

@@ -36,9 +36,19 @@ impl Service {
     ) -> Result<Vec<Vec<Sighting>>> {
         let extractor = self.extractor_for(pipeline, &inputs).await?;
         let service = self.clone();
-        let probe =
-            move |input| service.decoding(&extractor, &input, || extractor.probe(&input, choice));
+        let probe = move |input| service.probe(&extractor, &input, Some(choice));
         self.for_each_input(inputs, probe).await
+    }
+
+    /// Compares one face with each of several, at the usual false match rate.
+    pub fn compare_each(
+        &self,
+        pipeline: Pipeline,
+        source: &Sighting,
+        targets: &[Sighting],
+    ) -> Result<Vec<Comparison>> {
+        let pair = |target| compare_pair(pipeline, [source, target], DEFAULT_FALSE_MATCH_RATE);
+        targets.iter().map(pair).collect()
     }
 
     pub async fn compare(
@@ -61,17 +71,21 @@ impl Service {
             sightings[input].pop().ok_or_else(missing)
         };
         let (first, second) = (face(0)?, face(1)?);
-        check_same_length(Some(first.features.len()), second.features.len())?;
         Ok(Compared {
-            comparison: compare(
-                &pipeline.recipe(),
-                &first.features,
-                &second.features,
-                rate.get(),
-            ),
+            comparison: compare_pair(pipeline, [&first, &second], rate)?,
             faces: [first, second],
         })
     }
+}
+
+fn compare_pair(
+    pipeline: Pipeline,
+    faces: [&Sighting; 2],
+    rate: FalseMatchRate,
+) -> Result<Comparison> {
+    let [first, second] = faces.map(|face| &face.features);
+    check_same_length(Some(first.len()), second.len())?;
+    Ok(compare(&pipeline.recipe(), first, second, rate.get()))
 }
 
 pub fn check_same_length(expected: Option<usize>, length: usize) -> Result<()> {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::Service;
 use crate::error::{Code, Error, Result};
-use crate::pipeline::{self, Extractor, Input, Limits, Pipeline};
+use crate::pipeline::{self, Extractor, FaceChoice, Input, Limits, Pipeline, Sighting};
 
 /// A first call may arrive while the models are being fetched.
 const MODELS_PATIENCE: Duration = Duration::from_secs(10);
@@ -61,6 +61,19 @@ impl Service {
     ) -> Result<T> {
         let _peak = self.reserve_to_decode(extractor.peak_memory(input)?)?;
         Ok(step()?)
+    }
+
+    /// The chosen faces of one input. With no choice, the whole image is the face.
+    pub(super) fn probe(
+        &self,
+        extractor: &Extractor,
+        input: &Input,
+        choice: Option<FaceChoice>,
+    ) -> Result<Vec<Sighting>> {
+        self.decoding(extractor, input, || match choice {
+            Some(choice) => extractor.probe(input, choice),
+            None => Ok(vec![extractor.probe_aligned(input)?]),
+        })
     }
 
     /// Runs `work` on each input, a job each, so that a batch does not keep a worker from others.

@@ -11,7 +11,7 @@ use super::live::Snapshot;
 use super::writes::no_such_subject;
 use super::{Access, FaceId, FalseMatchRate, Metadata, Name, Role, Service, check_same_length};
 use crate::error::Result;
-use crate::pipeline::{Extractor, FaceChoice, Input, Kind, Sighting};
+use crate::pipeline::{Extractor, FaceChoice, Input, Kind, Pipeline, Sighting};
 use crate::recognition::{EXACT_FACES, Method, Query, Ranking, SubjectId};
 
 /// How long the first call for another method waits for it, in a small gallery at rest. Without
@@ -29,6 +29,8 @@ pub struct IdentifyOptions {
     pub min_revision: Option<i64>,
     /// Verify this subject alone.
     pub subject: Option<Name>,
+    /// The inputs are features, whatever the gallery's pipeline.
+    pub as_features: bool,
 }
 
 impl Default for IdentifyOptions {
@@ -41,6 +43,17 @@ impl Default for IdentifyOptions {
             false_match_rate: None,
             min_revision: None,
             subject: None,
+            as_features: false,
+        }
+    }
+}
+
+impl IdentifyOptions {
+    pub(super) fn pipeline_of_inputs(&self, gallery: Pipeline) -> Pipeline {
+        if self.as_features {
+            Pipeline::Vector
+        } else {
+            gallery
         }
     }
 }
@@ -101,7 +114,8 @@ impl Service {
         settings.expect(options.pipeline, None)?;
         let rate = access.false_match_rate(options.false_match_rate, settings.false_match_rate)?;
         let method = options.method.unwrap_or(settings.method);
-        let extractor = self.extractor_for(settings.pipeline(), &inputs).await?;
+        let pipeline = options.pipeline_of_inputs(settings.pipeline());
+        let extractor = self.extractor_for(pipeline, &inputs).await?;
         if method != settings.method && !snapshot.methods.contains(&method) {
             snapshot = self.ask_for(gallery, method, snapshot).await;
         }
@@ -168,10 +182,7 @@ impl Service {
 impl Search {
     /// The faces of one input, and whether all their rankings are exact.
     fn run(&self, service: &Service, input: &Input) -> Result<(Vec<Recognised>, bool)> {
-        let sightings = service.decoding(&self.extractor, input, || match self.face {
-            Some(choice) => self.extractor.probe(input, choice),
-            None => Ok(vec![self.extractor.probe_aligned(input)?]),
-        })?;
+        let sightings = service.probe(&self.extractor, input, self.face)?;
 
         let started = Instant::now();
         let model = &self.snapshot.model;

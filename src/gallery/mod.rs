@@ -6,6 +6,7 @@
 
 mod backup;
 mod budget;
+mod collection;
 mod compare;
 mod enrol;
 mod extract;
@@ -33,6 +34,7 @@ use tokio_util::task::TaskTracker;
 
 pub use self::backup::{ImportMode, ImportOptions, Imported};
 pub use self::budget::Reservation;
+pub use self::collection::{Collection, NamedFace};
 pub use self::compare::{Compared, check_same_length};
 pub use self::enrol::{EnrolOptions, Enrolled};
 pub use self::faces::{FaceId, FaceInfo};

@@ -77,6 +77,10 @@ pub fn parse_json<'a, T: Deserialize<'a>>(text: &'a [u8]) -> Result<T> {
     })
 }
 
+/// Marks a request whose caller is unknown until its body has been read.
+#[derive(Clone)]
+pub struct KeyInBody;
+
 /// The whole body, and its share of the memory budget.
 pub async fn receive(
     request: Request,
@@ -99,13 +103,18 @@ pub async fn receive(
         .unwrap_or(0);
     check_size(declared)?;
 
+    let reserve = match service.is_closed() && request.extensions().get::<KeyInBody>().is_some() {
+        true => Reservation::receive_from_anyone,
+        false => Reservation::receive,
+    };
+
     // Reserved as it arrives, so that a promise to send much costs others nothing.
     let read = async {
         let (mut body, mut memory) = (Vec::new(), service.body_reservation());
         let mut chunks = stream(request.into_body(), config);
         while let Some(chunk) = chunks.try_next().await? {
             check_size(body.len() + chunk.len())?;
-            memory.receive(chunk.len())?;
+            reserve(&mut memory, chunk.len())?;
             body.reserve_exact(declared.saturating_sub(body.len()));
             body.extend_from_slice(&chunk);
         }

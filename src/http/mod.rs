@@ -1,6 +1,7 @@
 //! HTTP: `api` holds facespan's own calls, a file per resource, and the rest is what they share.
 
 mod api;
+mod compat;
 mod console;
 mod extract;
 mod guard;
@@ -16,7 +17,7 @@ use std::sync::Arc;
 use anyhow::Context;
 use axum::Router;
 use axum::http::{HeaderName, HeaderValue, header};
-use axum::middleware::from_fn_with_state;
+use axum::middleware::{from_fn, from_fn_with_state};
 use tower::ServiceBuilder;
 use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::cors::{AllowHeaders, AllowMethods, CorsLayer};
@@ -37,6 +38,7 @@ pub fn router(service: Arc<Service>) -> anyhow::Result<Router> {
 
     let router = api
         .route_layer(from_fn_with_state(guard, guard::check))
+        .merge(compat::routes(&service))
         .merge(openapi::routes(&description)?)
         .merge(console::routes())
         .method_not_allowed_fallback(async || problem::method_not_allowed())
@@ -53,6 +55,7 @@ pub fn router(service: Arc<Service>) -> anyhow::Result<Router> {
                     HeaderName::from_static("cross-origin-resource-policy"),
                     "same-origin",
                 ))
+                .layer(from_fn(compat::translate_refusals))
                 .layer(CatchPanicLayer::custom(|_| {
                     problem::response(Error::internal("a handler panicked"))
                 }))

@@ -13,7 +13,7 @@ use tower_http::ServiceBuilderExt;
 use tower_http::request_id::MakeRequestUuid;
 use tracing::Instrument;
 
-use crate::error::Code;
+use crate::error::Error;
 
 pub const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 
@@ -81,7 +81,10 @@ async fn record(request: Request, next: Next) -> Response {
 
     let (status, took) = (response.status(), started.elapsed());
     if !(status.is_success() && QUIET_ROUTES.contains(&&*route)) {
-        let code = response.extensions().get::<Code>().map(<&str>::from);
+        let code = response
+            .extensions()
+            .get::<Error>()
+            .map(|it| <&str>::from(it.code));
         let ms = took.as_micros() as f64 / 1000.0;
         span.in_scope(|| tracing::info!(%method, %route, status = status.as_u16(), code, ms));
     }

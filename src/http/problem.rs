@@ -56,13 +56,13 @@ pub fn status(code: Code) -> StatusCode {
     }
 }
 
-pub fn response(
-    Error {
+/// The error itself travels along, for the log and for other products' protocols.
+pub fn response(error: Error) -> Response {
+    let Error {
         code,
         detail,
         boxes,
-    }: Error,
-) -> Response {
+    } = error.clone();
     let status = status(code);
     let problem = Problem {
         r#type: "about:blank",
@@ -82,7 +82,7 @@ pub fn response(
     response
         .headers_mut()
         .extend(advice.map(|(name, value)| (name, HeaderValue::from_static(value))));
-    response.extensions_mut().insert(code);
+    response.extensions_mut().insert(error);
     response
 }
 

@@ -48,6 +48,15 @@ impl Store {
         Ok(query.fetch_optional(&self.readers).await?)
     }
 
+    /// Up to two subjects that have this name in some letter case.
+    pub async fn subjects_in_any_case(&self, gallery: i64, name: &str) -> Result<Vec<SubjectRow>> {
+        let query = sqlx::query_as(select_subjects!(
+            "gallery_id = $1 AND lowercase = $2 LIMIT 2"
+        ));
+        let query = query.bind(gallery).bind(name.to_lowercase());
+        Ok(query.fetch_all(&self.readers).await?)
+    }
+
     /// Those of `ids` that still exist, in order.
     pub async fn subjects(&self, ids: &[i64]) -> Result<Vec<SubjectRow>> {
         let query = with_ids(select_subjects!("id IN ({ids}) ORDER BY id"), ids);

@@ -89,7 +89,7 @@ impl From<&Sighting> for Place {
     }
 }
 
-pub(super) fn in_whole_pixels(landmarks: [[f32; 2]; 5]) -> [[i32; 2]; 5] {
+pub fn in_whole_pixels(landmarks: [[f32; 2]; 5]) -> [[i32; 2]; 5] {
     landmarks.map(|point| point.map(|value| value.round() as i32))
 }
 
@@ -153,6 +153,7 @@ impl IdentifyQuery {
             false_match_rate: self.false_match_rate,
             min_revision: self.min_revision,
             subject,
+            ..usual
         })
     }
 }

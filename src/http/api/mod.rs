@@ -18,6 +18,7 @@ use utoipa::IntoParams;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
+pub(super) use self::identify::in_whole_pixels;
 use crate::gallery::{Name, Service};
 
 /// Carries the revision of an answer that has no body.

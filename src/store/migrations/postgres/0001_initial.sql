@@ -23,6 +23,7 @@ CREATE TABLE subjects (
     UNIQUE (gallery_id, name)
 );
 CREATE INDEX subjects_in_order ON subjects (gallery_id, id);
+CREATE INDEX subjects_in_any_case ON subjects (gallery_id, lowercase);
 
 CREATE TABLE faces (
     id          BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY,

@@ -25,6 +25,7 @@ CREATE TABLE subjects (
     UNIQUE (gallery_id, name)
 );
 CREATE INDEX subjects_in_order ON subjects (gallery_id, id);
+CREATE INDEX subjects_in_any_case ON subjects (gallery_id, lowercase);
 
 -- The crop comes last, so that reading the rest does not read it.
 CREATE TABLE faces (
