@@ -155,7 +155,12 @@ fn variable(name: &str, text: String) -> Serialized<Value> {
 /// Names the setting. The library's own wording would cite this source file as the culprit.
 fn explain(error: figment::Error) -> anyhow::Error {
     match error.path.join(".") {
-        setting if setting.is_empty() => anyhow!("the settings are not valid: {}", error.kind),
+        setting if setting.is_empty() => {
+            // A syntax error quotes its line behind a `|`, and that line may hold a password.
+            let text = error.kind.to_string();
+            let unquoted: Vec<_> = text.lines().filter(|line| !line.contains(" |")).collect();
+            anyhow!("the settings are not valid: {}", unquoted.join("; "))
+        }
         setting => anyhow!("the setting `{setting}` is not valid: {}", error.kind),
     }
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::settings::Settings;
+use super::writes::WRITE_TIMEOUT;
 use super::{Name, Service};
 use crate::error::Result;
 use crate::store::{self, GalleryRow};
@@ -44,9 +45,12 @@ impl Service {
     }
 
     async fn expire(self: &Arc<Self>) -> Result<()> {
-        for row in self.store.galleries().await? {
+        let store = &self.store;
+        for row in store.within(WRITE_TIMEOUT, store.galleries()).await? {
             if let (Some(cutoff), Some(name)) = (cutoff(&row)?, &row.name) {
-                while self.expire_some(&name.parse()?, row.id, cutoff).await? {}
+                let name = name.parse()?;
+                let step = || self.expire_some(&name, row.id, cutoff);
+                while store.within(WRITE_TIMEOUT, step()).await? {}
             }
         }
         Ok(())
@@ -71,7 +75,7 @@ impl Service {
     }
 
     async fn sweep(&self) -> Result<()> {
-        while self.store.sweep().await? {}
+        while self.store.within(WRITE_TIMEOUT, self.store.sweep()).await? {}
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 //! before it is acknowledged.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use bytesize::ByteSize;
 
@@ -16,6 +17,9 @@ use crate::store::{GalleryRow, Write};
 /// Writes pile up while the database is busy with a scrub or a merge.
 const MAX_PENDING_WRITES: usize = 512;
 
+/// Longer than PostgreSQL lets a write wait for its gallery's lock.
+pub(super) const WRITE_TIMEOUT: Duration = Duration::from_secs(30);
+
 impl Service {
     /// Runs a write to its end, even if its caller goes away.
     pub(super) async fn detach<T, F>(
@@ -26,10 +30,24 @@ impl Service {
         T: Send + 'static,
         F: Future<Output = Result<T>> + Send + 'static,
     {
+        self.detach_for(WRITE_TIMEOUT, write).await
+    }
+
+    /// The same for a write that may keep a shared database busy for up to `limit`.
+    pub(super) async fn detach_for<T: Send + 'static, F>(
+        self: &Arc<Self>,
+        limit: Duration,
+        write: impl FnOnce(Arc<Self>) -> F,
+    ) -> Result<T>
+    where
+        F: Future<Output = Result<T>> + Send + 'static,
+    {
         if self.writes.len() >= MAX_PENDING_WRITES {
             return Err(Code::Overloaded.because("too many writes are waiting; retry shortly"));
         }
-        self.writes.spawn(write(self.clone())).await?
+        let (service, write) = (self.clone(), write(self.clone()));
+        let bounded = async move { service.store.within(limit, write).await };
+        self.writes.spawn(bounded).await?
     }
 
     pub(super) async fn begin(&self, gallery: &Name) -> Result<Write<'_>> {

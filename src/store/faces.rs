@@ -106,8 +106,13 @@ impl Store {
 
     /// Saves features that were computed again, unless a later pipeline made the stored ones.
     /// The faces are the same, so no revision is logged.
-    pub async fn upgrade_features(&self, faces: &[&FaceFeatures]) -> Result<()> {
+    pub async fn upgrade_features(&self, gallery: i64, faces: &[&FaceFeatures]) -> Result<()> {
         let mut transaction = self.writers.begin().await?;
+        // Without the gallery's lock, an erasure could meet these rows in another order and deadlock.
+        sqlx::query("UPDATE galleries SET revision = revision WHERE id = $1")
+            .bind(gallery)
+            .execute(&mut *transaction)
+            .await?;
         for face in faces {
             sqlx::query(
                 "UPDATE faces SET version = $2, features = $3 WHERE id = $1 AND version < $2",
@@ -206,6 +211,7 @@ impl Write<'_> {
             .bind(at)
             .execute(&mut *self.transaction)
             .await?;
+        self.note_ages(&[face.subject_id]).await?;
         Ok(FaceRow {
             sent_at: at,
             ..face

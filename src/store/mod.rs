@@ -7,6 +7,7 @@ mod faces;
 mod galleries;
 mod keys;
 mod postgres;
+mod retention;
 mod sqlite;
 mod staging;
 mod subjects;

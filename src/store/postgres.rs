@@ -2,70 +2,126 @@
 
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
+use futures_util::future::BoxFuture;
 use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
 use sqlx::migrate::Migrator;
+use sqlx::pool::PoolConnectionMetadata;
 use sqlx::postgres::PgListener;
-use sqlx::{AnyConnection, ConnectOptions};
+use sqlx::{AnyConnection, AnyPool, ConnectOptions, Connection};
 use tokio::sync::Notify;
 
-use super::{Backend, Result, Store, refuse_newer};
+use super::{Backend, Error, Result, Store, refuse_newer};
 
 static MIGRATOR: Migrator = sqlx::migrate!("src/store/migrations/postgres");
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// An acknowledged write must be on disk, and a replica that dies in the middle of a
-/// transaction must not keep its gallery locked.
+/// A pooled connection that takes longer to answer is replaced.
+const PING_TIMEOUT: Duration = Duration::from_secs(1);
+
+/// - An acknowledged write must be on disk.
+/// - A replica that dies in a transaction must release its gallery before others give up waiting.
+/// - Every statement has an index, and a plan made while a table was small outlives an import.
 const SESSION: &str = "
     SELECT set_config('synchronous_commit', 'on', false)
     WHERE current_setting('synchronous_commit') = 'off';
     SET idle_in_transaction_session_timeout = '15s';
+    SET lock_timeout = '20s';
     SET default_transaction_isolation = 'read committed';
-    SET client_min_messages = 'warning';
+    SET enable_seqscan = off;
     SET jit = off";
 
 pub(super) async fn open(url: &str, connections: u32) -> anyhow::Result<Store> {
-    let options: AnyConnectOptions = url.parse().context("database_url is not a valid URL")?;
+    let options: AnyConnectOptions = url.parse().context(
+        "database_url is not a valid URL; percent-encode any punctuation in its password",
+    )?;
     let options = options.disable_statement_logging();
+    migrate(&options).await?;
+
     // Reads have their own connections, so that writers who wait for one gallery's lock
     // cannot keep the server from following the log.
-    let pool = |connections| {
-        AnyPoolOptions::new()
-            .max_connections(connections)
-            .acquire_timeout(CONNECT_TIMEOUT)
-            .after_connect(|connection, _| {
-                Box::pin(async { sqlx::raw_sql(SESSION).execute(connection).await.map(drop) })
-            })
-            .connect_lazy_with(options.clone())
-    };
-    let (readers, writers) = (pool(connections.div_ceil(2)), pool(connections / 2));
-
-    let mut connection = writers
-        .acquire()
-        .await
-        .context("cannot connect to PostgreSQL")?;
-    refuse_newer(&mut connection, &MIGRATOR).await?;
-    // The migrator holds an advisory lock, so simultaneous first starts migrate once.
-    MIGRATOR.run(&mut *connection).await?;
-
     Ok(Store {
-        readers,
-        writers,
+        readers: pool(&options, connections.div_ceil(2)),
+        writers: pool(&options, connections / 2),
         backend: Backend::Postgres { url: url.into() },
     })
+}
+
+/// On a connection of its own: a pool would report most faults as a timeout.
+async fn migrate(options: &AnyConnectOptions) -> anyhow::Result<()> {
+    let mut connection = in_time(CONNECT_TIMEOUT, options.connect())
+        .await
+        .flatten()
+        .context("cannot connect to PostgreSQL")?;
+    let encoding: String = sqlx::query_scalar("SHOW server_encoding")
+        .fetch_one(&mut connection)
+        .await?;
+    ensure!(
+        encoding == "UTF8",
+        "the database's encoding is {encoding}, which cannot hold every name; create it with ENCODING 'UTF8'"
+    );
+    refuse_newer(&mut connection, &MIGRATOR).await?;
+    // The migrator holds an advisory lock, so simultaneous first starts migrate once.
+    MIGRATOR.run(&mut connection).await?;
+    Ok(connection.close().await?)
+}
+
+/// The pool's own checks wait for ever, so silent connections would come to fill it.
+fn pool(options: &AnyConnectOptions, connections: u32) -> AnyPool {
+    fn answers(
+        connection: &mut AnyConnection,
+        _: PoolConnectionMetadata,
+    ) -> BoxFuture<'_, sqlx::Result<bool>> {
+        Box::pin(async {
+            in_time(PING_TIMEOUT, connection.ping())
+                .await?
+                .map(|()| true)
+        })
+    }
+    AnyPoolOptions::new()
+        .max_connections(connections)
+        .acquire_timeout(CONNECT_TIMEOUT)
+        .test_before_acquire(false)
+        .before_acquire(answers)
+        .after_release(answers)
+        .after_connect(|connection, _| {
+            Box::pin(async { sqlx::raw_sql(SESSION).execute(connection).await.map(drop) })
+        })
+        .connect_lazy_with(options.clone())
+}
+
+/// A connection that the network has dropped does not fail; it only stays silent.
+async fn in_time<T>(limit: Duration, work: impl Future<Output = T>) -> sqlx::Result<T> {
+    let outcome = tokio::time::timeout(limit, work).await;
+    outcome.map_err(|late| sqlx::Error::Io(late.into()))
 }
 
 pub(super) fn means_full(code: &str) -> bool {
     code == "53100"
 }
 
-/// Connection faults, shutdowns, too many connections, and a primary that became a standby.
+/// Connection faults, shutdowns, too many connections, a primary that became a standby, and
+/// the session's two timeouts.
 pub(super) fn means_unreachable(code: &str) -> bool {
-    code.starts_with("08") || code.starts_with("57P") || matches!(code, "53300" | "25006" | "25P03")
+    code.starts_with("08")
+        || code.starts_with("57P")
+        || matches!(code, "53300" | "25006" | "25P03" | "55P03")
 }
 
 impl Store {
+    /// Abandons `work` if a database across a network keeps it waiting for longer than `limit`.
+    pub async fn within<T, E: From<Error>>(
+        &self,
+        limit: Duration,
+        work: impl Future<Output = std::result::Result<T, E>>,
+    ) -> std::result::Result<T, E> {
+        match self.is_shared() {
+            true => in_time(limit, work).await.map_err(Error::from)?,
+            false => work.await,
+        }
+    }
+
     /// Tells the other replicas, once `transaction` commits, that polling is worth their while.
     pub(super) async fn announce(&self, transaction: &mut AnyConnection) -> Result<()> {
         if !self.is_sqlite() {

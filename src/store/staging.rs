@@ -52,6 +52,8 @@ async fn set_staged_at(
 
 impl Write<'_> {
     pub async fn commit_unseen(mut self) -> Result<GalleryRow> {
+        self.note_ages(&Vec::from_iter(self.touched.clone()))
+            .await?;
         self.save_gallery().await?;
         self.transaction.commit().await?;
         Ok(self.gallery)

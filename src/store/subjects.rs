@@ -85,6 +85,11 @@ impl Store {
         after: &str,
         limit: i64,
     ) -> Result<Vec<SubjectRow>> {
+        // No name holds a NUL, and PostgreSQL takes none.
+        if text.contains('\0') {
+            return Ok(Vec::new());
+        }
+        let after = after.split('\0').next().unwrap_or_default();
         let literal = text
             .to_lowercase()
             .replace('!', "!!")
@@ -99,20 +104,6 @@ impl Store {
             .bind(format!("%{literal}%"))
             .bind(limit);
         Ok(query.fetch_all(&self.readers).await?)
-    }
-
-    /// Some subjects with a face last sent before `cutoff`, or as old and with no face at all.
-    pub async fn expiring_subjects(&self, gallery: i64, cutoff: i64) -> Result<Vec<i64>> {
-        let query = sqlx::query_scalar(
-            "SELECT id FROM subjects WHERE gallery_id = $1 AND $2 >
-             COALESCE((SELECT MIN(sent_at) FROM faces WHERE subject_id = subjects.id), created_at)
-             LIMIT 1000",
-        );
-        Ok(query
-            .bind(gallery)
-            .bind(cutoff)
-            .fetch_all(&self.readers)
-            .await?)
     }
 }
 
@@ -135,16 +126,17 @@ impl Write<'_> {
         let mut ids = Vec::with_capacity(subjects.len());
         for rows in subjects.chunks(ROWS_PER_INSERT) {
             let mut query = sqlx::query_scalar(AssertSqlSafe(format!(
-                "INSERT INTO subjects (gallery_id, name, lowercase, created_at, metadata)
+                "INSERT INTO subjects (gallery_id, name, lowercase, created_at, oldest_at, metadata)
                  VALUES {} RETURNING id",
-                placeholders(rows.len(), 5)
+                placeholders(rows.len(), 6)
             )));
             for row in rows {
                 query = query
                     .bind(self.gallery.id)
                     .bind(&row.name)
                     .bind(row.name.to_lowercase());
-                query = query.bind(row.created_at).bind(row.metadata.clone());
+                query = query.bind(row.created_at).bind(row.created_at);
+                query = query.bind(row.metadata.clone());
             }
             let added: Vec<i64> = query.fetch_all(&mut *self.transaction).await?;
             ids.extend(added);
@@ -205,20 +197,6 @@ impl Write<'_> {
         self.gallery.subjects -= self
             .execute_on("DELETE FROM subjects WHERE id IN ({ids})", subjects)
             .await?;
-        self.touched.extend(subjects);
-        self.erased = true;
-        Ok(())
-    }
-
-    /// Erases the faces of `subjects` that were last sent before `cutoff`, and those of them
-    /// that this leaves with none.
-    pub async fn expire(&mut self, subjects: &[i64], cutoff: i64) -> Result<()> {
-        let old = format!("DELETE FROM faces WHERE subject_id IN ({{ids}}) AND sent_at < {cutoff}");
-        let faces = self.execute_on(&old, subjects).await?;
-        self.count_erased_faces(faces);
-        let empty = "DELETE FROM subjects WHERE id IN ({ids})
-                     AND NOT EXISTS (SELECT 1 FROM faces WHERE subject_id = subjects.id)";
-        self.gallery.subjects -= self.execute_on(empty, subjects).await?;
         self.touched.extend(subjects);
         self.erased = true;
         Ok(())

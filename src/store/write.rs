@@ -3,9 +3,11 @@
 
 use std::collections::BTreeSet;
 
-use sqlx::{Any, Transaction};
+use sqlx::{Any, AssertSqlSafe, Transaction};
 
-use super::{GalleryRow, LOG_LENGTH, NewGallery, Result, Store, with_ids};
+use super::{
+    GalleryRow, LOG_LENGTH, NewGallery, ROWS_PER_INSERT, Result, Store, placeholders, with_ids,
+};
 
 /// Dropping it without [`Write::commit`] changes nothing.
 pub struct Write<'a> {
@@ -22,13 +24,16 @@ pub struct Write<'a> {
 impl Store {
     pub async fn write(&self, name: &str) -> Result<Option<Write<'_>>> {
         let mut transaction = self.writers.begin().await?;
-        // An import may swap the row while we wait for its lock. The second look finds the new one.
-        for _ in 0..2 {
+        loop {
             if let Some(gallery) = lock(&mut transaction, name).await? {
                 return Ok(Some(Write::new(self, transaction, gallery)));
             }
+            // An import may have given the name to another row while we waited for the lock.
+            let named = sqlx::query("SELECT id FROM galleries WHERE name = $1").bind(name);
+            if named.fetch_all(&mut *transaction).await?.is_empty() {
+                return Ok(None);
+            }
         }
-        Ok(None)
     }
 
     /// Like [`Store::write`], but a missing gallery is created, if the write commits.
@@ -103,6 +108,7 @@ impl<'a> Write<'a> {
         if self.changed || !self.touched.is_empty() {
             self.gallery.revision += 1;
             self.log().await?;
+            self.note_logged_ages(self.gallery.revision).await?;
             self.store.announce(&mut self.transaction).await?;
         }
         if self.erased {
@@ -115,17 +121,17 @@ impl<'a> Write<'a> {
 
     async fn log(&mut self) -> Result<()> {
         let GalleryRow { id, revision, .. } = self.gallery;
-        for subject in &self.touched {
-            sqlx::query(
-                "INSERT INTO changes (gallery_id, revision, subject_id) VALUES ($1, $2, $3)",
-            )
-            .bind(id)
-            .bind(revision)
-            .bind(subject)
-            .execute(&mut *self.transaction)
-            .await?;
+        for subjects in Vec::from_iter(&self.touched).chunks(ROWS_PER_INSERT) {
+            let mut query = sqlx::query(AssertSqlSafe(format!(
+                "INSERT INTO changes (gallery_id, revision, subject_id) VALUES {}",
+                placeholders(subjects.len(), 3)
+            )));
+            for &&subject in subjects {
+                query = query.bind(id).bind(revision).bind(subject);
+            }
+            query.execute(&mut *self.transaction).await?;
         }
-        sqlx::query("DELETE FROM changes WHERE gallery_id = $1 AND revision <= $2")
+        sqlx::query("DELETE FROM changes WHERE gallery_id = $1 AND revision = $2")
             .bind(id)
             .bind(revision - LOG_LENGTH)
             .execute(&mut *self.transaction)

@@ -1,6 +1,7 @@
 //! Import: stage the rows unseen, then publish them in one step, or not at all.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use bytes::Bytes;
 use futures_util::Stream;
@@ -15,6 +16,9 @@ use crate::gallery::settings::Settings;
 use crate::gallery::{Name, Reservation, Service, check_same_length};
 use crate::pipeline::{FaceChoice, Kind, Pipeline};
 use crate::store::GalleryRow;
+
+/// Enough to merge the largest gallery, and load it.
+const PUBLISH_TIMEOUT: Duration = Duration::from_secs(1800);
 
 /// What becomes of the faces that a gallery has.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema, clap::ValueEnum)]
@@ -125,7 +129,7 @@ impl Service {
             (staged, batch) = (stored?, next?);
         }
 
-        self.detach(async move |service| {
+        self.detach_for(PUBLISH_TIMEOUT, async move |service| {
             let mut write = service
                 .store
                 .write_or_create(&name, &settings.to_stored())

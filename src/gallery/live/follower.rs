@@ -34,6 +34,8 @@ pub(super) fn spawn(service: &Arc<Service>, id: i64) -> Arc<Live> {
     let (order, orders) = mpsc::channel(16);
     let live = Live {
         id,
+        polled: 0.into(),
+        erased: 0.into(),
         state: states,
         wake: Arc::default(),
         orders: order,

@@ -9,6 +9,7 @@ mod trainer;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::sync::atomic::AtomicI64;
 
 use tokio::sync::{Notify, mpsc, oneshot, watch};
 use tokio_util::sync::CancellationToken;
@@ -54,6 +55,9 @@ pub(super) enum State {
 /// The rest of the service's hold on a follower.
 pub(super) struct Live {
     pub id: i64,
+    /// The gallery's `revision` and `erased_revision` at the last poll.
+    polled: AtomicI64,
+    erased: AtomicI64,
     state: watch::Receiver<State>,
     wake: Arc<Notify>,
     orders: mpsc::Sender<Order>,

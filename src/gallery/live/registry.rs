@@ -22,7 +22,9 @@ const POLL_INTERVAL: Duration = Duration::from_millis(500);
 /// Announcements that come faster than this share one poll.
 const POLL_GAP: Duration = Duration::from_millis(20);
 
-/// A connection that the network has dropped does not fail; it only stays silent.
+/// With thousands of galleries a poll is slow, so it is followed by a rest this many times as long.
+const POLL_REST_FACTOR: u32 = 10;
+
 const POLL_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// How long a call waits for a gallery that is loading.
@@ -51,7 +53,7 @@ impl Registry {
     fn replace(&self, galleries: HashMap<String, Arc<Live>>) {
         let galleries = Arc::new(galleries);
         for (name, old) in self.galleries.swap(galleries.clone()).iter() {
-            if galleries.get(name).is_none_or(|new| new.id != old.id) {
+            if galleries.get(name).is_none_or(|new| !Arc::ptr_eq(new, old)) {
                 old.retired.cancel();
             }
         }
@@ -95,11 +97,14 @@ impl Service {
     pub(in crate::gallery) async fn keep_in_sync(self: Arc<Self>) {
         let announced = Notify::new();
         let poll = async {
-            let mut failing = false;
+            let (mut failing, mut rest) = (false, POLL_GAP);
             loop {
-                tokio::time::sleep(POLL_GAP).await;
-                let _ = timeout(POLL_INTERVAL, announced.notified()).await;
-                match (self.sync().await, failing) {
+                tokio::time::sleep(rest).await;
+                let _ = timeout(POLL_INTERVAL - rest, announced.notified()).await;
+                let started = Instant::now();
+                let outcome = self.sync().await;
+                rest = (started.elapsed() * POLL_REST_FACTOR).clamp(POLL_GAP, POLL_INTERVAL);
+                match (outcome, failing) {
                     (Err(error), false) => tracing::warn!(%error, "lost the database"),
                     (Ok(()), true) => tracing::info!("the database is back"),
                     _ => continue,
@@ -118,15 +123,17 @@ impl Service {
             self.keyring.refresh(&self.store).await?;
             Ok::<_, Error>(self.store.galleries().await?)
         };
-        let rows = timeout(POLL_TIMEOUT, read)
-            .await
-            .map_err(|_| silent_database())??;
+        let rows = self.store.within(POLL_TIMEOUT, read).await?;
 
         let follow = |row: GalleryRow| {
+            // A revision goes back when the database is restored, or a standby takes over.
             let live = self
                 .registry
                 .of(&row)
+                .filter(|live| live.polled.load(Ordering::Acquire) <= row.revision)
                 .unwrap_or_else(|| follower::spawn(self, row.id));
+            live.polled.store(row.revision, Ordering::Release);
+            live.erased.store(row.erased_revision, Ordering::Release);
             if live
                 .snapshot()
                 .is_some_and(|snapshot| snapshot.revision < row.revision)
@@ -156,7 +163,7 @@ impl Service {
         }
     }
 
-    /// The gallery in memory, at `min_revision` or later.
+    /// The gallery in memory, at `min_revision` or later, and past every erasure that is known.
     pub(in crate::gallery) async fn snapshot(
         self: &Arc<Self>,
         name: &Name,
@@ -164,8 +171,12 @@ impl Service {
     ) -> Result<Arc<Snapshot>> {
         self.check_fresh()?;
         let revision = min_revision.unwrap_or(0);
-        if let Some(snapshot) = self.registry.get(name).and_then(|live| live.snapshot())
-            && snapshot.revision >= revision
+        // Another replica may have erased the gallery and made it anew, which restarts its revisions.
+        let must_ask = min_revision.is_some() && self.store.is_shared();
+        if !must_ask
+            && let Some(live) = self.registry.get(name)
+            && let Some(snapshot) = live.snapshot()
+            && snapshot.revision >= revision.max(live.erased.load(Ordering::Acquire))
         {
             return Ok(snapshot);
         }
@@ -212,8 +223,4 @@ impl Service {
         }
         Ok(())
     }
-}
-
-pub(super) fn silent_database() -> Error {
-    Code::DatabaseUnavailable.because("the database did not answer in time; retry shortly")
 }

@@ -8,9 +8,8 @@ use std::time::Duration;
 
 use tokio::task::spawn_blocking;
 
-use super::registry::silent_database;
 use super::{Person, Snapshot};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::gallery::faces::{features_from_bytes, features_to_bytes, pages};
 use crate::gallery::settings::Settings;
 use crate::gallery::writes::{dimensions, no_such_gallery};
@@ -147,7 +146,11 @@ impl<'a> Replay<'a> {
         }
         // Saving only spares the next start this work.
         if !recomputed.is_empty()
-            && let Err(error) = store.upgrade_features(&recomputed).await
+            && let Err(error) = read(
+                self.service,
+                store.upgrade_features(self.row.id, &recomputed),
+            )
+            .await
         {
             tracing::warn!(%error, "cannot save recomputed features");
         }
@@ -179,11 +182,7 @@ async fn update(
 }
 
 async fn read<T>(service: &Service, query: impl Future<Output = store::Result<T>>) -> Result<T> {
-    if !service.store.is_shared() {
-        return Ok(query.await?);
-    }
-    let answer = tokio::time::timeout(READ_TIMEOUT, query).await;
-    answer.map_err(|_| silent_database())?.map_err(Error::from)
+    Ok(service.store.within(READ_TIMEOUT, query).await?)
 }
 
 impl Snapshot {

@@ -19,11 +19,13 @@ CREATE TABLE subjects (
     name        TEXT COLLATE "C" NOT NULL,
     lowercase   TEXT NOT NULL,
     created_at  BIGINT NOT NULL,
+    oldest_at   BIGINT NOT NULL,
     metadata    TEXT,
     UNIQUE (gallery_id, name)
 );
 CREATE INDEX subjects_in_order ON subjects (gallery_id, id);
 CREATE INDEX subjects_in_any_case ON subjects (gallery_id, lowercase);
+CREATE INDEX subjects_by_age ON subjects (gallery_id, oldest_at);
 
 CREATE TABLE faces (
     id          BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -38,6 +40,17 @@ CREATE TABLE faces (
     UNIQUE (sha256, subject_id, box)
 );
 CREATE INDEX faces_of_subject ON faces (subject_id, sent_at);
+
+-- The planner's statistics keep sample values, which would outlive an erasure.
+ALTER TABLE subjects
+    ALTER name SET STATISTICS 0,
+    ALTER lowercase SET STATISTICS 0,
+    ALTER metadata SET STATISTICS 0;
+ALTER TABLE faces
+    ALTER sha256 SET STATISTICS 0,
+    ALTER box SET STATISTICS 0,
+    ALTER features SET STATISTICS 0,
+    ALTER crop SET STATISTICS 0;
 
 CREATE TABLE changes (
     gallery_id  BIGINT NOT NULL REFERENCES galleries (id),

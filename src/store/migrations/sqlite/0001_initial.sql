@@ -15,17 +15,20 @@ CREATE TABLE galleries (
     staged_at       BIGINT
 );
 
+-- `oldest_at` is the least `sent_at` of a subject's faces, or `created_at` if it has none.
 CREATE TABLE subjects (
     id          INTEGER PRIMARY KEY AUTOINCREMENT,
     gallery_id  BIGINT NOT NULL REFERENCES galleries (id),
     name        TEXT NOT NULL,
     lowercase   TEXT NOT NULL,
     created_at  BIGINT NOT NULL,
+    oldest_at   BIGINT NOT NULL,
     metadata    TEXT,
     UNIQUE (gallery_id, name)
 );
 CREATE INDEX subjects_in_order ON subjects (gallery_id, id);
 CREATE INDEX subjects_in_any_case ON subjects (gallery_id, lowercase);
+CREATE INDEX subjects_by_age ON subjects (gallery_id, oldest_at);
 
 -- The crop comes last, so that reading the rest does not read it.
 CREATE TABLE faces (
