@@ -1,6 +1,6 @@
 //! Each pipeline's default parameters, and what public data says about its strangers.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::Pipeline;
 use crate::recognition::{Params, Prior, Recipe, Tail};
@@ -14,8 +14,8 @@ impl Pipeline {
                 prior: prior((0.10, 0.165), (0.0, 0.15)),
                 ..Recipe::default()
             },
-            Self::Crop => appearance(0.3, prior((0.6, 0.22), (0.0, 0.19))),
-            Self::Pixels { .. } => appearance(0.0, prior((1.7, 0.35), (0.0, 0.4))),
+            Self::Crop => appearance(gabor_params(), prior((0.6, 0.22), (0.0, 0.19))),
+            Self::Pixels { .. } => appearance(pixel_params(), prior((1.7, 0.35), (0.0, 0.4))),
         }
     }
 }
@@ -28,16 +28,7 @@ fn prior(plain: (f64, f64), centred: (f64, f64)) -> Option<Prior> {
 }
 
 /// For features computed straight from the picture, with no network to discount pose and light.
-fn appearance(ridge: f64, prior: Option<Prior>) -> Recipe {
-    let params = json!({
-        "lcdrc": {"ridge": ridge, "shrinkage": 0.2},
-        "ldrc": {"ridge": ridge, "shrinkage": 0.2},
-        "lrc": {"ridge": ridge},
-        "ktsrc": {"mu": 1e-4},
-        "tptsr": {"mu": 0.01},
-        "crc": {"mu": 0.01},
-        "src": {"sparsity": 0.01},
-    });
+fn appearance(params: Value, prior: Option<Prior>) -> Recipe {
     Recipe {
         params: Params::default()
             .with(&params)
@@ -46,4 +37,29 @@ fn appearance(ridge: f64, prior: Option<Prior>) -> Recipe {
         score_shrinkage: 0.03,
         prior,
     }
+}
+
+/// Searched by `benches/accuracy/tune.py`, like every pipeline's.
+fn gabor_params() -> Value {
+    json!({
+        "lcdrc": {"ridge": 0.3, "shrinkage": 0.2},
+        "ldrc": {"ridge": 0.1, "shrinkage": 0.2},
+        "lrc": {"ridge": 0.3},
+        "ktsrc": {"sigma": 4, "mu": 1e-4},
+        "tptsr": {"mu": 0.01},
+        "crc": {"mu": 1},
+        "src": {"sparsity": 0.01},
+    })
+}
+
+fn pixel_params() -> Value {
+    json!({
+        "lcdrc": {"ridge": 0, "shrinkage": 0.2},
+        "ldrc": {"ridge": 0, "shrinkage": 0.2},
+        "lrc": {"ridge": 0},
+        "ktsrc": {"sigma": 1, "mu": 1e-4},
+        "tptsr": {"mu": 0.01},
+        "crc": {"mu": 0.01},
+        "src": {"sparsity": 0.003},
+    })
 }
