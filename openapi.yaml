@@ -1508,7 +1508,7 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Mislabelled'
-          description: Faces that match another subject and not their own, likeliest first.
+          description: Faces that do not match the subject they are enrolled under, likeliest first.
         duplicates:
           type: array
           items:
@@ -1990,9 +1990,14 @@ components:
           type: string
           description: The subject that it is enrolled under.
         resembles:
-          type: string
+          type:
+          - string
+          - 'null'
+          description: Null if it matches nobody else either.
         score:
-          type: number
+          type:
+          - number
+          - 'null'
           format: float
           description: Against the subject that it resembles.
         own_score:

@@ -1,11 +1,12 @@
 //! `facespan eval`: measures the methods on a folder of labelled faces, with no server.
 
+mod list;
 mod read;
 mod table;
 
 use std::{
     io::{self, Write},
-    path::PathBuf,
+    path::{Path, PathBuf},
     time::Duration,
 };
 
@@ -71,7 +72,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     /// Draws the CMC, the DET and the error against each parameter, as SVG
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = parse_plot)]
     plot: Option<PathBuf>,
     /// A folder that holds the face models [default: downloaded into the user's cache]
     #[arg(long, value_name = "DIR", env = "FACESPAN_MODELS_DIR")]
@@ -85,12 +86,12 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     let pipeline = Pipeline::new(args.pipeline, args.size);
     let recipe = pipeline.recipe();
     let options = args.options(&recipe)?;
-    let folders = read::Folders::list(&args)?;
+    let files = list::files(&args)?;
     let reader = Reader {
         extractor: args.extractor(pipeline).await?,
         face: args.face,
     };
-    let faces = reader.read(folders).await?;
+    let faces = reader.read(files).await?;
 
     let report = tokio::task::spawn_blocking(move || {
         let bar = progress_bar("Evaluating", 1);
@@ -202,6 +203,20 @@ fn parse_size(text: &str) -> anyhow::Result<[u32; 2]> {
         "must have from 2 to {MOST_PIXELS} pixels"
     );
     Ok([width, height])
+}
+
+/// Refuses now what would otherwise fail after the whole evaluation.
+fn parse_plot(text: &str) -> anyhow::Result<PathBuf> {
+    let file = std::path::absolute(text)?;
+    ensure!(
+        (file.extension()).is_some_and(|it| it.eq_ignore_ascii_case("svg")),
+        "the plots are SVG, so the name must end in .svg"
+    );
+    ensure!(
+        file.parent().is_some_and(Path::is_dir),
+        "its folder does not exist"
+    );
+    Ok(file)
 }
 
 fn parse_param(text: &str) -> anyhow::Result<(String, Value)> {

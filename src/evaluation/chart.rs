@@ -2,16 +2,15 @@
 
 use std::ops::Range;
 
-use plotters::{
-    coord::ranged1d::{AsRangedCoord, ValueFormatter},
-    prelude::*,
-};
+use plotters::prelude::*;
 
-use super::Plot;
+use super::{Plot, axis::Axis};
 
 const WIDTH: u32 = 640;
 const HEIGHT: u32 = 420;
 const LEGEND_WIDTH: u32 = 170;
+/// A line of this few points shows where they are.
+const MOST_DOTS: usize = 12;
 const FONT: &str = "sans-serif";
 /// Okabe and Ito's palette, which colour-blind readers can tell apart, with grey for its yellow.
 const COLOURS: [RGBColor; 8] = [
@@ -30,6 +29,8 @@ pub struct Chart<'a> {
     pub x: &'a str,
     /// Of a percentage.
     pub y: &'a str,
+    /// An error's axis starts at 0%, and any other ends at 100%.
+    pub is_error: bool,
     /// Whether the x axis is.
     pub logarithmic: bool,
     pub series: Vec<Series>,
@@ -42,18 +43,18 @@ pub struct Series {
     pub points: Vec<(f64, f64)>,
 }
 
+impl Series {
+    fn style(&self) -> ShapeStyle {
+        COLOURS[self.colour % COLOURS.len()]
+            .filled()
+            .stroke_width(2)
+    }
+}
+
 impl Chart<'_> {
     pub fn svg(&self) -> String {
         let mut svg = String::new();
-        let mut x = self.extent(|point| point.0);
-        if x.is_empty() {
-            x = 1.0..100.0;
-        }
-        match self.logarithmic {
-            true => self.draw(&mut svg, x.log_scale()),
-            false => self.draw(&mut svg, x),
-        }
-        .expect("drawing into a string succeeds");
+        self.draw(&mut svg).expect("drawing into a string succeeds");
         svg
     }
 
@@ -62,14 +63,19 @@ impl Chart<'_> {
         values.clone().fold(f64::MAX, f64::min)..values.fold(0.0, f64::max)
     }
 
-    fn draw<X>(&self, svg: &mut String, x: X) -> Result<(), Box<dyn std::error::Error>>
-    where
-        X: AsRangedCoord<Value = f64>,
-        X::CoordDescType: ValueFormatter<f64>,
-    {
+    fn draw(&self, svg: &mut String) -> Result<(), Box<dyn std::error::Error>> {
+        let x = Some(self.extent(|point| point.0)).filter(|it| !it.is_empty());
+        let x = Axis {
+            range: x.unwrap_or(1.0..100.0),
+            logarithmic: self.logarithmic,
+        };
         let Range { start, end } = self.extent(|point| point.1);
-        let padding = ((end - start) * 0.03).max(0.02);
-        let y = start.min(end) - padding..end + padding;
+        let (low, high) = match self.is_error {
+            true => (0.0, end.max(1.0)),
+            false => (start.min(99.0), 100.0),
+        };
+        let padding = (high - low) * 0.03;
+        let y = low - padding..high + padding;
 
         let canvas = SVGBackend::with_string(svg, (WIDTH, HEIGHT)).into_drawing_area();
         canvas.fill(&WHITE)?;
@@ -80,27 +86,28 @@ impl Chart<'_> {
             .x_label_area_size(42)
             .y_label_area_size(54)
             .build_cartesian_2d(x, y)?;
-        let tidy = |value: &f64| ((value * 1e6).round() / 1e6 + 0.0).to_string();
-        // Any more of a decade's labels would run into each other.
-        let sparse = |value: &f64| match format!("{value:.0e}").starts_with(['1', '2', '5']) {
-            false if self.logarithmic => String::new(),
-            _ => tidy(value),
-        };
+        let tidy = |value: &f64| ((value * 1e9).round() / 1e9 + 0.0).to_string();
         chart
             .configure_mesh()
             .x_desc(self.x)
             .y_desc(self.y)
-            .x_label_formatter(&sparse)
+            .x_labels(10)
+            .x_label_formatter(&tidy)
             .y_label_formatter(&tidy)
             .label_style((FONT, 15))
             .max_light_lines(0)
             .bold_line_style(BLACK.mix(0.12))
             .draw()?;
 
+        // Lines often coincide, and the first matters most, so it goes on top.
+        for line in self.series.iter().rev() {
+            let dot = if line.points.len() <= MOST_DOTS { 3 } else { 0 };
+            let drawn = LineSeries::new(line.points.iter().copied(), line.style());
+            chart.draw_series(drawn.point_size(dot))?;
+        }
         let mut top = 50;
         for line in &self.series {
-            let style = COLOURS[line.colour % COLOURS.len()].stroke_width(2);
-            chart.draw_series(LineSeries::new(line.points.iter().copied(), style))?;
+            let style = line.style();
             legend.draw(&PathElement::new([(0, top + 5), (18, top + 5)], style))?;
             for word in line.label.split(' ') {
                 legend.draw(&Text::new(word, (24, top), (FONT, 14)))?;

@@ -9,6 +9,16 @@ use std::{
 use image::ImageFormat;
 use walkdir::{DirEntry, WalkDir};
 
+/// Hidden by their systems, though not by a dot. They hold thumbnails and deleted files.
+const SYSTEM_FOLDERS: [&str; 6] = [
+    "@eaDir",
+    "#recycle",
+    "$RECYCLE.BIN",
+    "System Volume Information",
+    "__MACOSX",
+    "lost+found",
+];
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Labelled {
     pub subject: String,
@@ -18,13 +28,13 @@ pub struct Labelled {
 
 /// The subjects of `dir` that have images, sorted by name. Hidden files and folders are left out.
 pub fn labelled_images(dir: &Path) -> io::Result<Vec<Labelled>> {
-    labelled(dir, is_image)
+    by_subject(dir, files(dir, is_image)?)
 }
 
-/// The same for any kind of file.
-pub fn labelled(dir: &Path, wanted: fn(&Path) -> bool) -> io::Result<Vec<Labelled>> {
+/// Groups the sorted `files` of `dir` by their first folder. Those in none are left out.
+pub fn by_subject(dir: &Path, files: Vec<PathBuf>) -> io::Result<Vec<Labelled>> {
     let mut subjects: Vec<Labelled> = Vec::new();
-    for file in files(dir, wanted)? {
+    for file in files {
         let mut parts = file.strip_prefix(dir).into_iter().flatten();
         let (Some(folder), Some(_)) = (parts.next(), parts.next()) else {
             continue;
@@ -46,7 +56,10 @@ pub fn labelled(dir: &Path, wanted: fn(&Path) -> bool) -> io::Result<Vec<Labelle
 
 /// The wanted files at any depth under `dir`, sorted by path.
 pub fn files(dir: &Path, wanted: fn(&Path) -> bool) -> io::Result<Vec<PathBuf>> {
-    let visible = |entry: &DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let visible = |entry: &DirEntry| {
+        let name = entry.file_name();
+        !name.as_encoded_bytes().starts_with(b".") && !SYSTEM_FOLDERS.iter().any(|it| name == *it)
+    };
     let walk = WalkDir::new(dir).follow_links(true).sort_by_file_name();
     let mut files = Vec::new();
     for entry in walk

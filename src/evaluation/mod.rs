@@ -4,6 +4,7 @@
 //! and asked about the rest. `docs/accuracy.md` defines the rates.
 
 mod audit;
+mod axis;
 mod chart;
 pub mod folder;
 mod options;
@@ -71,8 +72,9 @@ pub fn evaluate_gallery(
         cancelled,
     };
     let dataset = sample::of(model, options.seed);
-    let mut report = evaluate(&dataset, model, recipe, names, options, monitor)?;
-    if dataset.faces() < model.faces() {
+    let larger = Some(model).filter(|model| dataset.faces() < model.faces());
+    let mut report = evaluate(&dataset, larger, recipe, names, options, monitor)?;
+    if larger.is_some() {
         report.notes.push(format!(
             "The rates come from a sample: {} of {} faces, and {} of {} subjects. Among all the \
              subjects, expect more errors.",
@@ -93,10 +95,7 @@ pub fn evaluate_dataset(
     options: &Options,
     monitor: Monitor,
 ) -> Result<Report, Error> {
-    let mut model = Model::new(recipe.clone());
-    let people = dataset.people.iter();
-    model.update(people.map(|it| (it.id, it.faces.clone())).collect());
-    evaluate(dataset, &model.train(&[])?, recipe, names, options, monitor)
+    evaluate(dataset, None, recipe, names, options, monitor)
 }
 
 /// About how many bytes [`evaluate_gallery`] takes, beside the gallery itself.
@@ -110,20 +109,26 @@ pub fn memory_needed(model: &Model, options: &Options) -> usize {
     2 * copy + scores + index + training
 }
 
-/// `whole` holds every face, of which `dataset` may be a sample.
+/// `larger` is the gallery that `dataset` is a sample of, if it is one.
 fn evaluate(
     dataset: &Dataset,
-    whole: &Model,
+    larger: Option<&Model>,
     recipe: &Recipe,
     names: Names,
     options: &Options,
     monitor: Monitor,
 ) -> Result<Report, Error> {
     let variants = options.variants(recipe)?;
-    let dimensions = whole.dimensions().ok_or(Error::NoFaces)?;
+    let first = dataset.people.first().ok_or(Error::NoFaces)?;
+    let dimensions = first.faces[0].features.len();
     let mut report = Report::new(dataset, options);
     if options.audit {
-        audit::run(whole, names, options.seed, monitor, &mut report)?;
+        // One face hardly sways a large gallery's fit, and another fit would double its memory.
+        let model = match larger {
+            Some(model) => model.clone(),
+            None => audit::impartial_model(dataset, recipe)?,
+        };
+        audit::run(&model, names, options.seed, monitor, &mut report)?;
     }
     if let Some(obstacle) = dataset.obstacle() {
         report.notes.push(obstacle.to_owned());
@@ -146,6 +151,10 @@ fn evaluate(
     report.results = Vec::from_iter(rows.iter().map(|(variant, tally)| tally.outcome(variant)));
     if !dataset.has_strangers() {
         let note = "FPIR and FNIR were measured with half the subjects enrolled, and the others as strangers.";
+        report.notes.push(note.to_owned());
+    }
+    if !(report.mislabelled.is_empty() && report.duplicates.is_empty()) {
+        let note = "Wrong labels and duplicates count as errors: correct them, and measure again.";
         report.notes.push(note.to_owned());
     }
     if options.plots {

@@ -39,6 +39,7 @@ pub fn all(rows: &[Row], curves: &[Row]) -> Vec<Plot> {
                 title: "Cumulative match (CMC)".to_owned(),
                 x: "Rank",
                 y: "Probes matched by this rank (%)",
+                is_error: false,
                 logarithmic: false,
                 series: lines(cumulative_match),
             },
@@ -49,6 +50,7 @@ pub fn all(rows: &[Row], curves: &[Row]) -> Vec<Plot> {
                 title: "Detection error trade-off (DET)".to_owned(),
                 x: "FPIR: strangers named (%)",
                 y: "FNIR: enrolled people missed (%)",
+                is_error: true,
                 logarithmic: true,
                 series: lines(trade_off),
             },
@@ -64,6 +66,7 @@ pub fn all(rows: &[Row], curves: &[Row]) -> Vec<Plot> {
             title: format!("Error against {name}"),
             x: name,
             y: "Rank-1 error (%)",
+            is_error: true,
             logarithmic: values.all(|&(value, _)| value > 0.0),
             series,
         };

@@ -21,7 +21,7 @@ pub struct Report {
     pub false_match_rate: f64,
     /// A row for each method and choice of parameters. Empty if `notes` says why.
     pub results: Vec<Outcome>,
-    /// Faces that match another subject and not their own, likeliest first.
+    /// Faces that do not match the subject they are enrolled under, likeliest first.
     pub mislabelled: Vec<Mislabelled>,
     /// Pairs of subjects that look like one person, likeliest first.
     pub duplicates: Vec<Duplicate>,
@@ -79,9 +79,12 @@ pub struct Mislabelled {
     pub face_id: String,
     /// The subject that it is enrolled under.
     pub subject: String,
-    pub resembles: String,
+    /// Null if it matches nobody else either.
+    #[schema(required)]
+    pub resembles: Option<String>,
     /// Against the subject that it resembles.
-    pub score: f32,
+    #[schema(required)]
+    pub score: Option<f32>,
     /// Against its own subject's other faces.
     pub own_score: f32,
 }

@@ -148,6 +148,48 @@ fn a_damaged_image_is_reported_and_left_out() {
 }
 
 #[test]
+fn an_untidy_folder_measures_the_same_as_a_clean_one() {
+    let (clean, untidy) = (TempDir::new().unwrap(), TempDir::new().unwrap());
+    for (person, name) in (0..).zip(["Al", "Bo", "Zoë"]) {
+        draw(clean.path(), name, person, 0..2);
+        draw(clean.path(), &format!(".test/{name}"), person, 2..4);
+        draw(untidy.path(), name, person, 0..2);
+        // As macOS spells it, and with a face that is enrolled already.
+        let decomposed = name.replace('ë', "e\u{308}");
+        draw(untidy.path(), &format!("test/{decomposed}"), person, 1..4);
+    }
+    draw(clean.path(), ".unknown", 9, 0..3);
+    draw(untidy.path(), "unknown", 9, 0..3);
+    put(untidy.path(), "Al/1 copy.png", faces::png(0, 1));
+    put(untidy.path(), "cover.png", faces::png(5, 0));
+
+    let flags = "--pipeline crop --methods lcdrc";
+    let [clean, untidy] = [(clean, "."), (untidy, "")].map(|(dir, dot)| {
+        let flags = format!("{flags} --test {dot}test --strangers {dot}unknown");
+        report(dir.path(), &flags)
+    });
+    for part in [
+        "/subjects",
+        "/faces",
+        "/results/0/probes",
+        "/results/0/open_set",
+    ] {
+        assert_eq!(clean.pointer(part).unwrap(), untidy.pointer(part).unwrap());
+    }
+    assert_eq!(clean["faces"], 12);
+    assert!(untidy["notes"].to_string().contains("count in no rate: 4"));
+}
+
+#[test]
+fn vectors_may_be_saved_as_on_windows() {
+    let dir = TempDir::new().unwrap();
+    put(dir.path(), "a/1.json", "\u{feff}[9,\r\n0]\r\n");
+    put(dir.path(), "a/2.JSON", r#"{"vector": [9, 1]}"#);
+    put(dir.path(), "b/1.json", "[0, 9]");
+    assert_eq!(report(dir.path(), "--pipeline vector")["faces"], 3);
+}
+
+#[test]
 fn bad_input_is_refused_with_its_cause() {
     let dir = folder(2, 2);
     let cases = [
@@ -165,7 +207,10 @@ fn bad_input_is_refused_with_its_cause() {
         ("--param sigma=1 --methods nn", "none of the chosen methods"),
         ("--test missing", "cannot read \"missing\""),
         ("--test p0", "no images in subfolders"),
-        ("--plot missing/plot.svg", "cannot write"),
+        ("--strangers ../missing", "cannot read"),
+        ("--test p0/..", "given twice"),
+        ("--plot missing/plot.svg", "folder does not exist"),
+        ("--plot p0/0.png", "must end in .svg"),
     ];
     for (flags, cause) in cases {
         let refusal = refusal(dir.path(), &format!("--pipeline crop {flags}"));
@@ -188,6 +233,7 @@ fn a_folder_lists_its_images_alone_in_order() {
         "Zoë/._1.png",
         "Zoë/notes.txt",
         "Empty/list.csv",
+        "Al/@eaDir/1.png/SYNOFILE_THUMB_M.jpg",
     ];
     for file in others.iter().chain(images.iter().rev()) {
         put(dir.path(), file, faces::png(0, 0));

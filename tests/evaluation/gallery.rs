@@ -82,10 +82,22 @@ fn a_wrong_face_among_two_is_no_duplicate() {
         report
             .mislabelled
             .iter()
-            .map(|it| [&it.face_id, &it.resembles]),
+            .map(|it| (it.face_id.as_str(), it.resembles.as_deref())),
     );
-    assert_eq!(found, [["100001", "s8"]]);
+    assert_eq!(found, [("100001", Some("s8"))]);
     assert_eq!(report.duplicates, []);
+}
+
+#[test]
+fn a_face_of_nobody_enrolled_is_found_too() {
+    let intruded = (100..120).map(|person| vec![person, person + 100, person]);
+    let subjects = (0..100).map(|person| vec![person; 3]).chain(intruded);
+    let report = evaluate(&gallery(subjects, 0.2), json!({"methods": ["nn"]})).unwrap();
+    assert!(report.mislabelled.len() >= 15, "{:?}", report.mislabelled);
+    for face in report.mislabelled {
+        let id: u32 = face.face_id.parse().unwrap();
+        assert!(id > 100_000 && id % 1000 == 1, "{face:?}");
+    }
 }
 
 #[test]

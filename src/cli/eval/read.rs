@@ -1,32 +1,24 @@
 //! From folders of files to a dataset of features.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, hash_map::Entry},
     fs,
     num::NonZero,
     path::{Path, PathBuf},
     thread::available_parallelism,
 };
 
-use anyhow::{Context, ensure};
+use anyhow::{bail, ensure};
 use futures_util::{StreamExt, stream};
 use serde::Deserialize;
+use sha2::{Digest, Sha256};
 
-use super::{Args, progress_bar};
+use super::{list::Part, progress_bar};
 use crate::{
-    evaluation::{Dataset, Person, folder},
-    pipeline::{Error, Extractor, FaceChoice, Input, Kind, Pipeline},
+    evaluation::{Dataset, Person},
+    pipeline::{Error, Extractor, FaceChoice, Input, Pipeline},
     recognition::Face,
 };
-
-/// The files to read, those of the gallery first.
-pub struct Folders(Vec<(PathBuf, Part)>);
-
-enum Part {
-    Enrolled(String),
-    Test(String),
-    Stranger,
-}
 
 /// A dataset whose ids are places in the two lists.
 #[derive(Default)]
@@ -35,6 +27,10 @@ pub struct Faces {
     pub subjects: Vec<String>,
     pub files: Vec<PathBuf>,
     skipped: usize,
+    places: HashMap<String, usize>,
+    /// The first file with each content, by subject.
+    originals: HashMap<(Option<String>, [u8; 32]), PathBuf>,
+    dimensions: Option<usize>,
 }
 
 #[derive(Clone)]
@@ -44,6 +40,8 @@ pub struct Reader {
 }
 
 struct Features {
+    /// Of the file.
+    digest: [u8; 32],
     probe: Vec<f32>,
     /// Where they differ.
     enrolled: Option<Vec<f32>>,
@@ -59,46 +57,9 @@ enum VectorFile {
     Named { vector: Vec<f32> },
 }
 
-impl Folders {
-    pub fn list(args: &Args) -> anyhow::Result<Self> {
-        let (wanted, kind): (fn(&Path) -> bool, _) = match args.pipeline {
-            Kind::Vector => (|it| it.extension() == Some("json".as_ref()), ".json files"),
-            _ => (folder::is_image, "images"),
-        };
-        let mut files = Vec::new();
-        let mut add_labelled = |dir: &Path, part: fn(String) -> Part| {
-            let found =
-                folder::labelled(dir, wanted).with_context(|| format!("cannot read {dir:?}"))?;
-            ensure!(
-                !found.is_empty(),
-                "{dir:?} has no {kind} in subfolders; give each subject a folder of their own"
-            );
-            for it in found {
-                files.extend(
-                    it.files
-                        .into_iter()
-                        .map(|file| (file, part(it.subject.clone()))),
-                );
-            }
-            Ok(())
-        };
-        add_labelled(&args.dir, Part::Enrolled)?;
-        if let Some(dir) = &args.test {
-            add_labelled(dir, Part::Test)?;
-        }
-        if let Some(dir) = &args.strangers {
-            let found =
-                folder::files(dir, wanted).with_context(|| format!("cannot read {dir:?}"))?;
-            ensure!(!found.is_empty(), "{dir:?} has no {kind}");
-            files.extend(found.into_iter().map(|file| (file, Part::Stranger)));
-        }
-        Ok(Self(files))
-    }
-}
-
 impl Reader {
-    /// Reports each file that gives no face, and goes on without it.
-    pub async fn read(&self, Folders(files): Folders) -> anyhow::Result<Faces> {
+    /// Reports each file that gives no new face, and goes on without it.
+    pub async fn read(&self, files: Vec<(PathBuf, Part)>) -> anyhow::Result<Faces> {
         let bar = progress_bar("Reading", files.len());
         let has_test_set = files.iter().any(|it| matches!(it.1, Part::Test(_)));
         let tasks = files.into_iter().map(|(file, part)| {
@@ -109,23 +70,12 @@ impl Reader {
             stream::iter(tasks).buffered(available_parallelism().map_or(1, NonZero::get));
 
         let mut faces = Faces::default();
-        let mut places = HashMap::new();
-        let mut dimensions = None;
         while let Some(outcome) = read.next().await {
             bar.inc(1);
-            match outcome? {
-                (Ok(features), file, part) => {
-                    let (found, expected) = (
-                        features.probe.len(),
-                        *dimensions.get_or_insert(features.probe.len()),
-                    );
-                    ensure!(
-                        found == expected,
-                        "{file:?} has {found} values, and the files before it {expected}"
-                    );
-                    faces.add(&mut places, file, part, features);
-                }
-                (Err(error), file, _) => {
+            let (features, file, part) = outcome?;
+            match features.and_then(|features| faces.refuse_copy(&file, &part, features)) {
+                Ok(features) => faces.add(file, part, features)?,
+                Err(error) => {
                     bar.suspend(|| eprintln!("Skipping {file:?}: {error}"));
                     faces.skipped += 1;
                 }
@@ -134,21 +84,29 @@ impl Reader {
         let people = &faces.dataset.people;
         ensure!(
             !people.is_empty(),
-            "no file gave a face; if the images are already cropped to faces, use --pipeline crop"
+            "no file gave a face{}",
+            match self.extractor.pipeline {
+                Pipeline::Photo => "; for images that are cropped to faces, use --pipeline crop",
+                _ => "",
+            }
         );
         ensure!(
             !has_test_set || people.iter().any(|person| !person.probes.is_empty()),
-            "--test has no face of an enrolled subject; its folders must have the same names"
+            "--test has no new face of an enrolled subject; its folders must have the same names"
         );
         Ok(faces)
     }
 
     fn features(&self, file: &Path, part: &Part) -> anyhow::Result<Features> {
         let bytes = fs::read(file)?;
+        let digest = Sha256::digest(&bytes).into();
         let input = match self.extractor.pipeline {
-            Pipeline::Vector => match serde_json::from_slice(&bytes)? {
-                VectorFile::Bare(vector) | VectorFile::Named { vector } => Input::Vector(vector),
-            },
+            Pipeline::Vector => {
+                let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+                let (VectorFile::Bare(vector) | VectorFile::Named { vector }) =
+                    serde_json::from_slice(text)?;
+                Input::Vector(vector)
+            }
             _ => Input::Image(bytes.into()),
         };
         let probe = self.extractor.probe(&input, self.face)?.pop();
@@ -158,6 +116,7 @@ impl Reader {
             _ => None,
         };
         Ok(Features {
+            digest,
             probe,
             enrolled: enrolled.map(|face| face.features),
         })
@@ -165,13 +124,34 @@ impl Reader {
 }
 
 impl Faces {
-    fn add(
+    /// A probe that is a copy of an enrolled face would flatter every method.
+    fn refuse_copy(
         &mut self,
-        places: &mut HashMap<String, usize>,
-        file: PathBuf,
-        part: Part,
-        Features { probe, enrolled }: Features,
-    ) {
+        file: &Path,
+        part: &Part,
+        features: Features,
+    ) -> anyhow::Result<Features> {
+        let subject = match part {
+            Part::Enrolled(subject) | Part::Test(subject) => Some(subject.clone()),
+            Part::Stranger => None,
+        };
+        match self.originals.entry((subject, features.digest)) {
+            Entry::Occupied(original) => bail!("it is a copy of {:?}", original.get()),
+            Entry::Vacant(entry) => entry.insert(file.to_owned()),
+        };
+        Ok(features)
+    }
+
+    fn add(&mut self, file: PathBuf, part: Part, features: Features) -> anyhow::Result<()> {
+        let Features {
+            probe, enrolled, ..
+        } = features;
+        let (found, expected) = (probe.len(), *self.dimensions.get_or_insert(probe.len()));
+        ensure!(
+            found == expected,
+            "{file:?} has {found} values, and the files before it {expected}"
+        );
+        let places = &mut self.places;
         let Dataset {
             people,
             strangers,
@@ -205,11 +185,12 @@ impl Faces {
             }
             Part::Test(_) | Part::Stranger => strangers.push(probe),
         }
+        Ok(())
     }
 
     pub fn note(&self) -> Option<String> {
         let note = format!(
-            "Files that gave no face, and count in no rate: {}.",
+            "Files that were skipped, and count in no rate: {}.",
             self.skipped
         );
         (self.skipped > 0).then_some(note)

@@ -26,9 +26,13 @@ pub fn render(report: &Report) -> String {
         lines.push(format!("\n{}\n", rates(report).trim_fmt()));
     }
     lines.extend(report.mislabelled.iter().map(|face| {
+        let other = match (&face.resembles, face.score) {
+            (Some(name), Some(score)) => format!("{score:.2} as {name:?}"),
+            _ => "matches nobody else".to_owned(),
+        };
         format!(
-            "Mislabelled? {:?} scores {:.2} as {:?}, and {:.2} as {:?}.",
-            face.face_id, face.score, face.resembles, face.own_score, face.subject
+            "Mislabelled? {:?} scores {:.2} as {:?}, and {other}.",
+            face.face_id, face.own_score, face.subject
         )
     }));
     lines.extend(report.duplicates.iter().map(|pair| {
