@@ -887,7 +887,10 @@ paths:
         '200':
           description: The crop
           content:
-            image/png: {}
+            image/png:
+              schema:
+                type: string
+                format: binary
         default:
           description: Refused
           content:
@@ -972,7 +975,6 @@ paths:
               schema:
                 type: string
                 format: binary
-                description: One JSON object a line.
         default:
           description: Refused
           content:
@@ -1021,12 +1023,10 @@ paths:
             schema:
               type: string
               format: binary
-              description: One JSON object a line.
           application/x-ndjson:
             schema:
               type: string
               format: binary
-              description: One JSON object a line.
         required: true
       responses:
         '200':

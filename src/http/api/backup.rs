@@ -3,20 +3,14 @@ use axum::body::Body;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
-use utoipa::{IntoParams, ToSchema};
+use utoipa::IntoParams;
 
-use super::GalleryPath;
+use super::{File, GalleryPath};
 use crate::error::Result;
 use crate::gallery::{ImportMode, ImportOptions, Imported, Name};
 use crate::http::App;
 use crate::http::extract::{Path, Query, stream};
 use crate::pipeline::{FaceChoice, Kind};
-
-/// One JSON object a line.
-#[derive(ToSchema)]
-#[schema(value_type = String, format = Binary)]
-#[expect(dead_code, reason = "it only describes a body")]
-pub(super) struct Ndjson(Vec<u8>);
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -34,7 +28,7 @@ pub(super) struct ExportQuery {
 #[utoipa::path(
     get, path = "/v1/galleries/{gallery}/export", tag = "Backup", security(("key" = ["admin"])),
     params(GalleryPath, ExportQuery),
-    responses((status = 200, description = "The export, streamed", body = inline(Ndjson), content_type = "application/x-ndjson")),
+    responses((status = 200, description = "The export, streamed", body = inline(File), content_type = "application/x-ndjson")),
 )]
 pub(super) async fn export_gallery(
     service: App,
@@ -69,7 +63,7 @@ pub(super) struct ImportQuery {
 #[utoipa::path(
     post, path = "/v1/galleries/{gallery}/import", tag = "Backup", security(("key" = ["admin"])),
     params(GalleryPath, ImportQuery),
-    request_body(content((inline(Ndjson) = "application/octet-stream"), (inline(Ndjson) = "application/x-ndjson"))),
+    request_body(content((inline(File) = "application/octet-stream"), (inline(File) = "application/x-ndjson"))),
     responses((status = 200, description = "Imported", body = Imported)),
 )]
 pub(super) async fn import_gallery(

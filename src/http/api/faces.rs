@@ -4,7 +4,7 @@ use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::{SubjectPath, created_or_ok, erased};
+use super::{File, SubjectPath, created_or_ok, erased};
 use crate::error::Result;
 use crate::gallery::{EnrolOptions, Enrolled, Name};
 use crate::http::App;
@@ -100,7 +100,7 @@ async fn store_faces(
 #[utoipa::path(
     get, path = "/v1/galleries/{gallery}/faces/{id}/image", tag = "Faces", security(("key" = ["enroll"])),
     params(FacePath),
-    responses((status = 200, description = "The crop", content_type = "image/png")),
+    responses((status = 200, description = "The crop", body = inline(File), content_type = "image/png")),
 )]
 pub(super) async fn face_image(service: App, Path(path): Path<FacePath>) -> Result<Response> {
     let crop = service.face_image(&path.gallery, path.id.parse()?).await?;

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use axum::http::{HeaderName, StatusCode};
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
-use utoipa::IntoParams;
+use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
@@ -80,6 +80,11 @@ struct Freshness {
     /// Answer from this revision or a later one, whichever replica made it.
     min_revision: Option<i64>,
 }
+
+#[derive(ToSchema)]
+#[schema(value_type = String, format = Binary)]
+#[expect(dead_code, reason = "it only describes a body")]
+struct File(Vec<u8>);
 
 fn created_or_ok(created: bool) -> StatusCode {
     if created {
