@@ -1,10 +1,19 @@
 //! Connections: accepting them, timing out the silent ones, and closing them without losing an answer.
 
 use std::pin::pin;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::task::Poll;
 use std::time::Duration;
 
 use axum::Router;
+use axum::body::{Body, HttpBody};
+use axum::extract::Request;
+use axum::http::{HeaderValue, header};
+use axum::middleware::{Next, from_fn};
+use axum::response::Response;
 use axum::serve::Listener;
+use futures_util::{StreamExt, stream};
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
@@ -30,6 +39,7 @@ pub async fn serve(
     config: &Config,
     shutdown: impl Future<Output = ()>,
 ) {
+    let router = router.layer(from_fn(announce_closing));
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new())
         .header_read_timeout(config.stall_timeout)
@@ -87,4 +97,25 @@ async fn converse(
     let _ = stream.shutdown().await;
     let discard = async { tokio::io::copy(&mut stream, &mut tokio::io::sink()).await };
     closing.run_until_cancelled(timeout(LINGER, discard)).await;
+}
+
+/// An answer that comes before the whole body ends its connection. A client that is not told so
+/// sends its next call there, and loses it.
+async fn announce_closing(request: Request, next: Next) -> Response {
+    if request.body().is_end_stream() {
+        return next.run(request).await;
+    }
+    let read = Arc::new(AtomicBool::new(false));
+    let witness = read.clone();
+    let end = stream::poll_fn(move |_| {
+        witness.store(true, Relaxed);
+        Poll::Ready(None)
+    });
+    let request = request.map(|body| Body::from_stream(body.into_data_stream().chain(end)));
+    let mut response = next.run(request).await;
+    if !read.load(Relaxed) {
+        let close = HeaderValue::from_static("close");
+        response.headers_mut().insert(header::CONNECTION, close);
+    }
+    response
 }

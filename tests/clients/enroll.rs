@@ -205,3 +205,15 @@ async fn it_sends_several_at_once_and_reports_when_interrupted() {
     let report = Outcome::of_interrupting(child).await.fails("interrupted");
     assert!(report.starts_with("Enrolled: 2."), "{report}");
 }
+
+#[tokio::test]
+async fn a_client_is_told_when_a_refusal_costs_its_connection() {
+    let server = Server::with(&[("max_request_size", "100 KiB")]).await;
+    let path = "/v1/galleries/g/subjects/Ada/faces?pipeline=pixels";
+    let unread = server.api.post(path, vec![1; 200 << 10]).await;
+    assert_eq!(unread.status, 413);
+    assert_eq!(unread.headers["connection"], "close");
+    let read = server.api.post(path, vec![1; 50 << 10]).await;
+    assert_eq!(read.status, 415);
+    assert!(!read.headers.contains_key("connection"));
+}
