@@ -34,7 +34,7 @@ use tokio_util::task::TaskTracker;
 
 pub use self::backup::{ImportMode, ImportOptions, Imported};
 pub use self::budget::Reservation;
-pub use self::collection::{Collection, NamedFace};
+pub use self::collection::{Collection, NamedFace, Names};
 pub use self::compare::{Compared, check_same_length};
 pub use self::enrol::{EnrolOptions, Enrolled};
 pub use self::faces::{FaceId, FaceInfo};

@@ -7,6 +7,7 @@ mod subjects;
 use std::sync::Arc;
 
 pub use self::faces::NamedFace;
+pub use self::subjects::Names;
 use super::{Access, IdentifyOptions, Name, Recognised, Service};
 use crate::error::{Code, Result};
 use crate::pipeline::{Input, Pipeline};

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use serde::Serialize;
+
 use super::Collection;
 use crate::error::{Code, Result};
 use crate::gallery::settings::Settings;
 use crate::gallery::writes::no_such_subject;
-use crate::gallery::{Name, Service};
+use crate::gallery::{Name, Reservation, Service};
 use crate::pipeline::Kind;
 use crate::store::NewSubject;
 
@@ -14,6 +16,15 @@ const SUBJECTS_PER_READ: i64 = 1000;
 
 /// What a listed name takes beyond its text.
 const NAME_OVERHEAD: usize = 64;
+
+/// Neither product has pages for this list, so it counts as request memory until it is written.
+#[derive(Serialize)]
+#[serde(transparent)]
+pub struct Names {
+    list: Vec<String>,
+    #[serde(skip)]
+    _memory: Reservation,
+}
 
 impl Collection {
     /// The name as the gallery spells it. Among several spellings, only an exact one is meant.
@@ -28,26 +39,27 @@ impl Collection {
         }
     }
 
-    /// Every name, in order. Neither product has pages for this, so it counts as request memory.
-    pub async fn names(&self) -> Result<Vec<String>> {
+    /// Every name, in order.
+    pub async fn names(&self) -> Result<Names> {
         let store = &self.service.store;
-        let (mut names, mut memory) = (Vec::<String>::new(), self.service.body_reservation());
-        let Some(gallery) = store.gallery(&self.gallery).await? else {
-            return Ok(names);
-        };
-        loop {
-            let after = names.last().map_or("", String::as_str);
-            let page = (store.search_subjects(gallery.id, "", after, SUBJECTS_PER_READ)).await?;
-            if page.is_empty() {
-                return Ok(names);
+        let (mut list, mut memory) = (Vec::<String>::new(), self.service.body_reservation());
+        if let Some(gallery) = store.gallery(&self.gallery).await? {
+            loop {
+                let after = list.last().map_or("", String::as_str);
+                let page =
+                    (store.search_subjects(gallery.id, "", after, SUBJECTS_PER_READ)).await?;
+                if page.is_empty() {
+                    break;
+                }
+                let sizes = page.iter().map(|it| 2 * it.name.len() + NAME_OVERHEAD);
+                memory.receive(sizes.sum())?;
+                list.extend(page.into_iter().map(|subject| subject.name));
             }
-            memory.receive(
-                page.iter()
-                    .map(|it| 2 * it.name.len() + NAME_OVERHEAD)
-                    .sum(),
-            )?;
-            names.extend(page.into_iter().map(|subject| subject.name));
         }
+        Ok(Names {
+            list,
+            _memory: memory,
+        })
     }
 
     /// A subject with no faces yet.

@@ -1,10 +1,12 @@
 //! DeepStack's face calls, which CodeProject.AI shares. Each is a form that holds its key.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Instant;
 
 use axum::extract::{FromRequest, Request};
 use axum::http::response::Parts;
+use axum::response::{IntoResponse, Response};
 use axum::routing::post;
 use axum::{Json, Router};
 use serde::Serialize;
@@ -43,6 +45,14 @@ pub fn refusal(error: Error, _: &mut Parts) -> Value {
 }
 
 #[derive(Serialize)]
+struct Success<T> {
+    success: bool,
+    #[serde(flatten)]
+    answer: T,
+    duration: u128,
+}
+
+#[derive(Serialize)]
 struct Prediction {
     confidence: f32,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -51,7 +61,7 @@ struct Prediction {
     corners: Option<Corners>,
 }
 
-async fn detect(call: Call) -> Result<Json<Value>> {
+async fn detect(call: Call) -> Result<Response> {
     let Collection { service, .. } = call.authorise(Role::Identify)?;
     let (images, least) = (call.images::<1>()?, call.min_confidence()?);
     let faces = service.detect(images.into(), FaceChoice::All).await?;
@@ -68,7 +78,7 @@ async fn detect(call: Call) -> Result<Json<Value>> {
 }
 
 /// `min_confidence` can take a name away, and never gives one.
-async fn recognize(call: Call) -> Result<Json<Value>> {
+async fn recognize(call: Call) -> Result<Response> {
     let collection = call.authorise(Role::Identify)?;
     let (images, least) = (call.images::<1>()?, call.min_confidence()?);
     let faces = collection.identify(images.into(), IdentifyOptions::default());
@@ -84,7 +94,7 @@ async fn recognize(call: Call) -> Result<Json<Value>> {
     Ok(call.succeed(json!({"predictions": Vec::from_iter(predictions)})))
 }
 
-async fn compare(call: Call) -> Result<Json<Value>> {
+async fn compare(call: Call) -> Result<Response> {
     let Collection {
         service, access, ..
     } = call.authorise(Role::Identify)?;
@@ -94,7 +104,7 @@ async fn compare(call: Call) -> Result<Json<Value>> {
     Ok(call.succeed(json!({"similarity": similarity})))
 }
 
-async fn register(call: Call) -> Result<Json<Value>> {
+async fn register(call: Call) -> Result<Response> {
     let collection = call.authorise(Role::Enroll)?;
     if call.form.files.is_empty() {
         return Err(Code::InvalidRequest.because("send one or more images as multipart files"));
@@ -103,12 +113,12 @@ async fn register(call: Call) -> Result<Json<Value>> {
     Ok(call.succeed(json!({"message": "face added"})))
 }
 
-async fn list(call: Call) -> Result<Json<Value>> {
+async fn list(call: Call) -> Result<Response> {
     let names = call.authorise(Role::Enroll)?.names().await?;
-    Ok(call.succeed(json!({"faces": names})))
+    Ok(call.succeed(HashMap::from([("faces", names)])))
 }
 
-async fn delete(call: Call) -> Result<Json<Value>> {
+async fn delete(call: Call) -> Result<Response> {
     let collection = call.authorise(Role::Enroll)?;
     collection.erase_subject(call.userid()?).await?;
     Ok(call.succeed(json!({})))
@@ -185,9 +195,12 @@ impl Call {
         })
     }
 
-    fn succeed(&self, mut answer: Value) -> Json<Value> {
-        answer["success"] = true.into();
-        answer["duration"] = json!(self.started.elapsed().as_millis() as u64);
-        Json(answer)
+    fn succeed(&self, answer: impl Serialize) -> Response {
+        let success = Success {
+            success: true,
+            answer,
+            duration: self.started.elapsed().as_millis(),
+        };
+        Json(success).into_response()
     }
 }

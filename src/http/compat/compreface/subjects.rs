@@ -3,12 +3,12 @@
 use axum::Json;
 use axum::http::StatusCode;
 use axum::response::Result;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Caller;
 use super::refusal::Number;
-use crate::gallery::{Name, Role};
+use crate::gallery::{Name, Names, Role};
 use crate::http::extract::{Object, Path};
 
 #[derive(Deserialize)]
@@ -23,8 +23,14 @@ impl Naming {
     }
 }
 
-pub async fn list(caller: Caller) -> Result<Json<Value>> {
-    Ok(Json(json!({"subjects": caller.names().await?})))
+#[derive(Serialize)]
+pub struct List {
+    subjects: Names,
+}
+
+pub async fn list(caller: Caller) -> Result<Json<List>> {
+    let subjects = caller.names().await?;
+    Ok(Json(List { subjects }))
 }
 
 pub async fn add(
