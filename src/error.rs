@@ -97,7 +97,7 @@ impl From<pipeline::Error> for Error {
         let code = match &error {
             UnsupportedFormat { .. } => Code::UnsupportedFormat,
             Undecodable { .. } => Code::UndecodableImage,
-            TooManyPixels { .. } => Code::ImageTooLarge,
+            TooManyPixels { .. } | TooLong { .. } => Code::ImageTooLarge,
             TooManyFaces { .. } | VectorTooLong { .. } => Code::LimitExceeded,
             Blank => Code::BlankImage,
             NoFace | NoSuchFace { .. } => Code::NoFace,

@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr};
 
 use serde::Deserialize;
 
-use crate::vision::{Error, Rect, photo::Face};
+use crate::vision::{Detection, Error, Rect};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "String")]
@@ -30,20 +30,20 @@ impl FaceChoice {
     /// Picks from `faces`, which come largest first. A photo without faces gives none.
     pub(super) fn pick(
         self,
-        faces: Vec<Face>,
+        faces: Vec<Detection>,
         photo: Rect,
         limit: usize,
-    ) -> Result<Vec<Face>, Error> {
+    ) -> Result<Vec<Detection>, Error> {
         let found = faces.len();
-        let off_centre = |face: &Face| {
-            let ([x, y], [middle_x, middle_y]) = (face.detection.rect.centre(), photo.centre());
+        let off_centre = |face: &Detection| {
+            let ([x, y], [middle_x, middle_y]) = (face.rect.centre(), photo.centre());
             (x - middle_x).hypot(y - middle_y)
         };
         let mut faces = faces.into_iter();
         match self {
             Self::All | Self::Only if found > limit => Err(Error::TooManyFaces { found, limit }),
             Self::Only if found > 1 => Err(Error::SeveralFaces {
-                boxes: faces.map(|face| face.detection.rect).collect(),
+                boxes: faces.map(|face| face.rect).collect(),
             }),
             Self::Index(index) if found > 0 && index >= found => {
                 Err(Error::NoSuchFace { index, found })

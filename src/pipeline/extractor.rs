@@ -3,12 +3,12 @@
 use std::{io::Cursor, sync::Arc};
 
 use bytes::Bytes;
-use image::{DynamicImage, ImageFormat, RgbImage};
+use image::{DynamicImage, ImageFormat};
 
 use super::{Error, FaceChoice, Pipeline};
 use crate::vision::{
     Detection, ImageFile, Networks, Rect, gabor,
-    photo::{self, Face, Photo},
+    photo::{self, Photo},
     pixels, timed,
 };
 
@@ -69,7 +69,11 @@ impl Extractor {
     pub fn peak_memory(&self, input: &Input) -> Result<usize, Error> {
         Ok(match self.pipeline {
             Pipeline::Vector => size_of_val(self.vector(input)?),
-            _ => photo::peak_memory(&self.open(input)?),
+            Pipeline::Photo => {
+                let file = self.open(input)?;
+                Photo::peak_memory(&file, self.networks()?).max(photo::reduced_memory(&file))
+            }
+            _ => photo::reduced_memory(&self.open(input)?),
         })
     }
 
@@ -78,61 +82,46 @@ impl Extractor {
         if self.pipeline != Pipeline::Photo {
             return Ok(vec![self.probe_aligned(input)?]);
         }
-        let sighting = |(detection, face): (Detection, RgbImage)| {
+        let (photo, faces) = self.find(input, choice)?;
+        let sighting = |detection: Detection| {
             Ok(Sighting {
+                features: self.networks()?.embed(&photo.align(&detection)?)?,
                 rect: Some(detection.rect),
                 detection: Some(detection),
-                features: self.networks()?.embed(&face)?,
             })
         };
-        self.aligned(input, choice)?
-            .into_iter()
-            .map(sighting)
-            .collect()
+        faces.into_iter().map(sighting).collect()
     }
 
     /// The chosen faces, at least one, if all of them are good enough to be recognised by.
     pub fn enrol(&self, input: &Input, choice: FaceChoice) -> Result<Vec<Enrolment>, Error> {
-        let crops = match self.pipeline {
-            Pipeline::Vector => {
-                let features = self.vector(input)?.to_vec();
-                return Ok(vec![Enrolment {
-                    rect: None,
-                    features,
-                    crop: None,
-                }]);
-            }
+        match self.pipeline {
+            Pipeline::Vector => Ok(vec![Enrolment {
+                rect: None,
+                features: self.vector(input)?.to_vec(),
+                crop: None,
+            }]),
             Pipeline::Photo => {
-                let checked = |(detection, face): (Detection, RgbImage)| {
-                    photo::check_quality(&detection, &face)?;
-                    Ok((detection.rect, face.into()))
+                let (photo, faces) = self.find(input, choice)?;
+                if faces.is_empty() {
+                    return Err(Error::NoFace);
+                }
+                let enrolment = |face: &Detection| {
+                    let crop = photo.align(face)?;
+                    photo::check_quality(face, &crop)?;
+                    self.enrolment(face.rect, crop.into())
                 };
-                self.aligned(input, choice)?
-                    .into_iter()
-                    .map(checked)
-                    .collect::<Result<_, Error>>()?
+                faces.iter().map(enrolment).collect()
             }
-            _ => vec![self.whole(&self.open(input)?)?],
-        };
-        if crops.is_empty() {
-            return Err(Error::NoFace);
+            _ => {
+                let (rect, crop) = self.whole(&self.open(input)?)?;
+                Ok(vec![self.enrolment(rect, crop)?])
+            }
         }
-        let enrolment = |(rect, crop): (Rect, DynamicImage)| {
-            let mut png = Cursor::new(Vec::new());
-            crop.write_to(&mut png, ImageFormat::Png)
-                .expect("writing to memory");
-            Ok(Enrolment {
-                rect: Some(rect),
-                features: self.describe_enrolled(crop)?,
-                crop: Some(png.into_inner()),
-            })
-        };
-        crops.into_iter().map(enrolment).collect()
     }
 
     pub fn detect(&self, input: &Input, choice: FaceChoice) -> Result<Vec<Detection>, Error> {
-        let (_, faces) = self.find(input, choice)?;
-        Ok(faces.into_iter().map(|face| face.detection).collect())
+        Ok(self.find(input, choice)?.1)
     }
 
     /// An enrolled face's features, from its stored crop.
@@ -161,26 +150,23 @@ impl Extractor {
         &'a self,
         input: &'a Input,
         choice: FaceChoice,
-    ) -> Result<(Photo<'a>, Vec<Face>), Error> {
+    ) -> Result<(Photo<'a>, Vec<Detection>), Error> {
         let file = self.open(input)?;
         let frame = Rect::whole(file.size());
-        let mut photo = Photo::decode(file, self.networks()?)?;
+        let photo = Photo::decode(file, self.networks()?)?;
         let faces = choice.pick(photo.faces()?, frame, self.limits.faces_per_photo)?;
         Ok((photo, faces))
     }
 
-    fn aligned(
-        &self,
-        input: &Input,
-        choice: FaceChoice,
-    ) -> Result<Vec<(Detection, RgbImage)>, Error> {
-        let (mut photo, faces) = self.find(input, choice)?;
-        let crops = photo.align(&faces)?;
-        Ok(faces
-            .into_iter()
-            .map(|face| face.detection)
-            .zip(crops)
-            .collect())
+    fn enrolment(&self, rect: Rect, crop: DynamicImage) -> Result<Enrolment, Error> {
+        let mut png = Cursor::new(Vec::new());
+        crop.write_to(&mut png, ImageFormat::Png)
+            .expect("writing to memory");
+        Ok(Enrolment {
+            rect: Some(rect),
+            features: self.describe_enrolled(crop)?,
+            crop: Some(png.into_inner()),
+        })
     }
 
     /// The image at the size that the pipeline describes it at.
@@ -188,7 +174,7 @@ impl Extractor {
         let crop: DynamicImage = if self.pipeline == Pipeline::Photo {
             photo::as_face(file)?.into()
         } else {
-            let grey = DynamicImage::from(photo::reduced(file)?).into_luma8();
+            let grey = DynamicImage::from(photo::reduced(file)?.pixels).into_luma8();
             pixels::resize(&grey, self.pipeline.size().unwrap_or(gabor::CROP)).into()
         };
         let mut pixels = crop

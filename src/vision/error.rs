@@ -12,6 +12,10 @@ pub enum Error {
     )]
     TooManyPixels { width: u32, height: u32, limit: u32 },
     #[error(
+        "the image is {width}×{height} pixels, over the limit of {limit} pixels a side; scale it down"
+    )]
+    TooLong { width: u32, height: u32, limit: u32 },
+    #[error(
         "the photo shows {found} faces, over the limit of {limit} faces a photo; crop it, or choose one with `face`"
     )]
     TooManyFaces { found: usize, limit: usize },

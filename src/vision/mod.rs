@@ -15,7 +15,7 @@ pub use self::{
     error::Error,
     geometry::{Detection, Rect},
     intake::{ACCEPTED_FORMATS, ImageFile},
-    models::{ModelOptions, Models, ModelsUnavailable},
+    models::{Hub, ModelOptions, Models, ModelsUnavailable},
     network::{EMBEDDING_VALUES, Networks, RuntimeChoice},
     stage::timed,
 };

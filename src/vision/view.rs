@@ -10,6 +10,8 @@ use nalgebra::{Affine2, Matrix2, Point2, Vector2};
 
 /// Warping takes at most this many samples along each side of a pixel.
 const MOST_SAMPLES: f32 = 6.0;
+/// A pixel's side, in the fixed-point positions of warping.
+const ONE: f32 = 65_536.0;
 
 #[derive(Clone)]
 pub struct View {
@@ -101,56 +103,70 @@ impl View {
         let back = shifting(-0.5, -0.5) * self.from_photo * inverse(&from_photo);
         // Several samples a pixel keep a large face's fine texture from aliasing.
         let samples = magnification(&back).floor().clamp(1.0, MOST_SAMPLES) as usize;
-        let (origin, right, down) = (
-            back * Point2::origin(),
-            back * Vector2::x(),
-            back * Vector2::y(),
-        );
+        let fixed = |vector: Vector2<f32>| vector.map(|value| i64::from((value * ONE) as i32));
+        let origin = (back * Point2::origin())
+            .map(|value| (f64::from(value) * f64::from(ONE)).clamp(-1e15, 1e15) as i64);
+        let [right, down] = [Vector2::x(), Vector2::y()].map(|step| back * step);
         let offset = |i: usize| (i as f32 + 0.5) / samples as f32;
         let offsets: Vec<_> = (0..samples * samples)
-            .map(|i| right * offset(i % samples) + down * offset(i / samples))
+            .map(|i| {
+                origin.coords + fixed(right * offset(i % samples) + down * offset(i / samples))
+            })
             .collect();
-        let share = 1.0 / (offsets.len() << 16) as f32;
-        let pixels = RgbImage::from_fn(side, side, |x, y| {
-            let corner = origin + right * x as f32 + down * y as f32;
-            let mut sum = [0; 3];
-            for offset in &offsets {
-                let sample = self.sample(corner + offset);
-                sum = [0, 1, 2].map(|channel| sum[channel] + sample[channel]);
+        let (right, down) = (fixed(right), fixed(down));
+        let share = (1u64 << 16).div_ceil(offsets.len() as u64);
+        let mut pixels = RgbImage::new(side, side);
+        for (y, row) in (0..).zip(pixels.as_chunks_mut().0.chunks_mut(side as usize)) {
+            for (x, pixel) in (0..).zip(row) {
+                let mut sum = 0;
+                for offset in &offsets {
+                    sum += self.sample(
+                        offset.x + right.x * x + down.x * y,
+                        offset.y + right.y * x + down.y * y,
+                    );
+                }
+                let level = |lane: u32| (((sum >> lane & 0xffff) * share + 0x8000) >> 16) as u8;
+                *pixel = [level(0), level(32), level(16)];
             }
-            image::Rgb(sum.map(|sum| (sum as f32 * share + 0.5) as u8))
-        });
+        }
         Self { pixels, from_photo }
     }
 
-    /// The colour between four pixels, times 2¹⁶.
+    /// The colour between four pixels, in 16-bit lanes that are blended at once: red, blue, green.
     #[inline(always)]
-    fn sample(&self, point: Point2<f32>) -> [u32; 3] {
+    fn sample(&self, x: i64, y: i64) -> u64 {
+        const LANES: u64 = 0x00ff_00ff_00ff;
         let (width, height) = (self.pixels.width() as usize, self.pixels.height() as usize);
-        let [x, y] = [point.x, point.y].map(|value| (value * 256.0) as i64);
-        let ([left, top], [across, down]) = (
-            [x, y].map(|v| (v >> 8) as usize),
-            [x, y].map(|v| v as u32 & 255),
-        );
-        let all = self.pixels.as_raw().as_chunks::<3>().0;
-        let corners = if left < width - 1 && top < height - 1 {
-            let square = &all[top * width + left..][..width + 2];
-            [square[0], square[1], square[width], square[width + 1]]
-        } else {
-            [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(dx, dy)| {
-                let (x, y) = (left.wrapping_add(dx), top.wrapping_add(dy));
-                if x < width && y < height {
-                    all[y * width + x]
-                } else {
-                    [0; 3]
-                }
-            })
+        let (left, top) = ((x >> 16) as usize, (y >> 16) as usize);
+        let bytes = self.pixels.as_raw();
+        // A row's two pixels, in the lowest six bytes.
+        let pair = |y: usize| {
+            if left < width - 1
+                && y < height
+                && let Some(word) = bytes[(y * width + left) * 3..].first_chunk()
+            {
+                u64::from_le_bytes(*word)
+            } else {
+                self.pixel_or_black(left, y) | self.pixel_or_black(left.wrapping_add(1), y) << 24
+            }
         };
-        let blend = |a: u32, b: u32, share: u32| a * (256 - share) + b * share;
-        [0, 1, 2].map(|channel| {
-            let [a, b, c, d] = corners.map(|pixel| u32::from(pixel[channel]));
-            blend(blend(a, b, across), blend(c, d, across), down)
-        })
+        let spread = |pixel: u64| (pixel & 0xff_00ff) | (pixel & 0xff00) << 24;
+        let blend = |a: u64, b: u64, at: i64| {
+            let share = (at >> 8) as u64 & 255;
+            (a * (256 - share) + b * share + 0x0080_0080_0080) >> 8 & LANES
+        };
+        let across = |pair: u64| blend(spread(pair), spread(pair >> 24), x);
+        blend(across(pair(top)), across(pair(top.wrapping_add(1))), y)
+    }
+
+    #[inline(always)]
+    fn pixel_or_black(&self, x: usize, y: usize) -> u64 {
+        let (width, height) = (self.pixels.width() as usize, self.pixels.height() as usize);
+        if x >= width || y >= height {
+            return 0;
+        }
+        let [red, green, blue] = self.pixels.as_chunks().0[y * width + x];
+        u32::from_le_bytes([red, green, blue, 0]).into()
     }
 }
 

@@ -23,10 +23,14 @@ pub fn header(bytes: &[u8], format: ImageFormat) -> Result<Header, Error> {
         ImageFormat::Pnm => output,
         _ => 0,
     };
+    let size = decoder.dimensions().into();
     Ok(Header {
-        size: decoder.dimensions().into(),
-        orientation: decoder.orientation().unwrap_or(Orientation::NoTransforms),
-        bytes_per_pixel: (output + working).max(3),
+        size,
+        coded_size: size,
+        orientation: orientation(&mut decoder).unwrap_or(Orientation::NoTransforms),
+        // Grey pixels grow into RGB, which may move them.
+        bytes_per_pixel: output + working.max(if output < 3 { 3 } else { 0 }),
+        scannable: false,
     })
 }
 
@@ -34,12 +38,23 @@ pub fn decode(bytes: &[u8], format: ImageFormat, header: Header) -> Result<RgbIm
     let refusal = |error| refusal(error, format);
     let mut decoder = decoder(bytes, format)?;
     decoder
-        .set_limits(allowing(header.peak_memory() as u64 + METADATA_BYTES))
+        .set_limits(allowing(
+            header.coded_pixels() * header.bytes_per_pixel + METADATA_BYTES,
+        ))
         .map_err(refusal)?;
     let colour: ColorType = decoder.color_type();
     let mut samples = vec![0; decoder.total_bytes() as usize];
     decoder.read_image(&mut samples).map_err(refusal)?;
     flatten(samples, header.size, colour)
+}
+
+fn orientation(decoder: &mut impl ImageDecoder) -> Option<Orientation> {
+    // Many programs copy JPEG's prefix into other formats, where `image` does not expect it.
+    let exif = decoder.exif_metadata().ok()?.unwrap_or_default();
+    match exif.strip_prefix(b"Exif\0\0") {
+        Some(tags) => Orientation::from_exif_chunk(tags),
+        None => decoder.orientation().ok(),
+    }
 }
 
 fn decoder(bytes: &[u8], format: ImageFormat) -> Result<impl ImageDecoder, Error> {

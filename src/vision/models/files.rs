@@ -61,6 +61,8 @@ pub struct Hub {
     pub endpoint: String,
     /// How long a download may go without receiving a byte.
     pub stall: Duration,
+    /// Where downloads are kept; none for a user without a home.
+    pub cache: Option<PathBuf>,
 }
 
 impl Hub {
@@ -71,11 +73,18 @@ impl Hub {
         Self {
             endpoint: mirror.unwrap_or_else(|| "https://huggingface.co".into()),
             stall: Duration::from_secs(20),
+            cache: dirs::cache_dir().map(|cache| cache.join("facespan").join("models")),
         }
     }
 
+    pub(super) fn cache(&self) -> Result<&Path> {
+        self.cache
+            .as_deref()
+            .context("this user has no cache folder")
+    }
+
     /// The file in `dir`, downloaded first unless a sound copy is there.
-    pub async fn fetch(&self, file: ModelFile, dir: &Path) -> Result<Vec<u8>> {
+    pub(super) async fn fetch(&self, file: ModelFile, dir: &Path) -> Result<Vec<u8>> {
         if let Ok(contents) = file.read(dir).await {
             return Ok(contents);
         }
@@ -118,11 +127,6 @@ impl Hub {
         }
         file.checked(contents)
     }
-}
-
-pub fn cache_dir() -> Result<PathBuf> {
-    let cache = dirs::cache_dir().context("this user has no cache folder")?;
-    Ok(cache.join("facespan").join("models"))
 }
 
 /// Writes under another name first, so that no reader ever sees half a file.

@@ -13,7 +13,8 @@ use futures_util::{
     future::{BoxFuture, Shared},
 };
 
-use self::files::{DETECTOR, EMBEDDER, Hub, cache_dir};
+pub use self::files::Hub;
+use self::files::{DETECTOR, EMBEDDER};
 use super::{Networks, RuntimeChoice};
 
 #[derive(Debug, Clone, Default)]
@@ -45,14 +46,20 @@ type Attempt = Shared<BoxFuture<'static, Result<Arc<Networks>, ModelsUnavailable
 
 pub struct Models {
     options: ModelOptions,
+    hub: Hub,
     /// The attempt that is running, or the one that succeeded.
     attempt: Mutex<Option<Attempt>>,
 }
 
 impl Models {
     pub fn new(options: ModelOptions) -> Arc<Self> {
+        Self::from_hub(options, Hub::from_env())
+    }
+
+    pub fn from_hub(options: ModelOptions, hub: Hub) -> Arc<Self> {
         Arc::new(Self {
             options,
+            hub,
             attempt: Mutex::default(),
         })
     }
@@ -75,10 +82,11 @@ impl Models {
 
     /// Downloads whatever is missing or damaged in `dir`, or else in the user's cache.
     pub async fn pull(dir: Option<&Path>) -> Result<Vec<PathBuf>, ModelsUnavailable> {
-        let dir = dir.map_or_else(cache_dir, |dir| Ok(dir.into()))?;
+        let hub = Hub::from_env();
+        let dir = dir.map_or_else(|| hub.cache(), Ok)?;
         let mut paths = Vec::new();
         for file in [DETECTOR, EMBEDDER] {
-            Hub::from_env().fetch(file, &dir).await?;
+            hub.fetch(file, dir).await?;
             paths.push(dir.join(file.name));
         }
         Ok(paths)
@@ -92,7 +100,9 @@ impl Models {
         let mut slot = self.attempt();
         slot.take_if(|attempt| matches!(attempt.peek(), Some(Err(_))));
         let start = || {
-            let attempt = report(self.options.clone()).boxed().shared();
+            let attempt = report(self.options.clone(), self.hub.clone())
+                .boxed()
+                .shared();
             tokio::spawn(attempt.clone());
             attempt
         };
@@ -100,18 +110,18 @@ impl Models {
     }
 }
 
-async fn report(options: ModelOptions) -> Result<Arc<Networks>, ModelsUnavailable> {
-    let networks = load(options)
+async fn report(options: ModelOptions, hub: Hub) -> Result<Arc<Networks>, ModelsUnavailable> {
+    let networks = load(options, hub)
         .await
         .inspect_err(|error| tracing::warn!("the face models are unavailable: {error:#}"))?;
     tracing::info!(runtime = networks.runtime(), "the face models are loaded");
     Ok(Arc::new(networks))
 }
 
-async fn load(options: ModelOptions) -> anyhow::Result<Networks> {
+async fn load(options: ModelOptions, hub: Hub) -> anyhow::Result<Networks> {
     let obtain = async |file: files::ModelFile| match &options.dir {
         Some(dir) => file.read(dir).await,
-        None => Hub::from_env().fetch(file, &cache_dir()?).await,
+        None => hub.fetch(file, hub.cache()?).await,
     };
     let (detector, embedder) = (obtain(DETECTOR).await?, obtain(EMBEDDER).await?);
     let library = options.onnxruntime_library;

@@ -61,7 +61,7 @@ impl Layer {
         }
     }
 
-    fn scale_inputs(&mut self, channels: &[Scaling]) {
+    pub fn scale_inputs(&mut self, channels: &[Scaling]) {
         let area = self.fan_in() / channels.len();
         for (row, bias) in self.rows_mut() {
             for (weights, scaling) in row.chunks_mut(area).zip(channels) {
@@ -75,23 +75,17 @@ impl Layer {
 }
 
 /// What a batch normalisation does to one channel.
-struct Scaling {
-    gain: f32,
-    shift: f32,
+pub struct Scaling {
+    pub gain: f32,
+    pub shift: f32,
 }
 
 /// The convolutions and matrix products of a model, in the file's order.
 pub fn read(file: &[u8]) -> Result<Vec<Layer>> {
     let graph = Model::decode(file)?.graph;
     let constants = graph.constants.into_iter().map(|tensor| {
-        let constant = (
-            tensor.shape.first().map_or(1, |&rows| rows as usize),
-            tensor,
-        );
-        (
-            constant.1.name.clone(),
-            (constant.0, constant.1.into_values()),
-        )
+        let rows = tensor.shape.first().map_or(1, |&rows| rows as usize);
+        (tensor.name.clone(), (rows, tensor.into_values()))
     });
     let mut constants = Constants(constants.collect());
     let mut layers = Vec::<Layer>::new();

@@ -4,6 +4,7 @@ mod graph;
 mod layer;
 mod native;
 mod onnx;
+mod onnxruntime;
 mod yunet;
 
 use std::path::Path;
@@ -12,7 +13,7 @@ use image::RgbImage;
 use serde::{Deserialize, Serialize};
 
 pub use self::yunet::Candidate;
-use self::{graph::Graph, native::Native};
+use self::{graph::Graph, native::Native, onnxruntime::OnnxRuntime};
 use super::{Error, timed};
 
 /// The side of the aligned face that the embedder takes.
@@ -22,6 +23,7 @@ pub const EMBEDDING_VALUES: usize = 128;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum RuntimeChoice {
+    /// The faster: pure Rust on a processor with AVX2, and otherwise ONNX Runtime if it is found.
     #[default]
     Auto,
     Onnxruntime,
@@ -32,6 +34,9 @@ pub enum RuntimeChoice {
 trait Network: Send + Sync {
     /// Each of the graph's outputs, row by row, with a pixel's channels together.
     fn run(&self, image: &RgbImage) -> Result<Vec<Vec<f32>>, Error>;
+
+    /// The most that running the detector holds at once, for each pixel.
+    fn bytes_per_pixel(&self) -> usize;
 }
 
 pub struct Networks {
@@ -44,13 +49,30 @@ impl Networks {
     pub(super) fn load(
         detector: &[u8],
         embedder: &[u8],
-        _: RuntimeChoice,
-        _: Option<&Path>,
+        choice: RuntimeChoice,
+        library: Option<&Path>,
     ) -> anyhow::Result<Self> {
+        let environment = match choice {
+            RuntimeChoice::Onnxruntime => Some(onnxruntime::environment(library)?),
+            RuntimeChoice::Auto if !Native::is_tuned() => onnxruntime::environment(library)
+                .inspect_err(|error| tracing::info!("{error:#}; using the pure-Rust runtime"))
+                .ok(),
+            RuntimeChoice::Auto | RuntimeChoice::Rust => None,
+        };
+        let prepare = |graph| -> anyhow::Result<Box<dyn Network>> {
+            Ok(match &environment {
+                Some(environment) => Box::new(OnnxRuntime::new(environment, graph)?),
+                None => Box::new(Native::new(&graph)),
+            })
+        };
         Ok(Self {
-            detector: Box::new(Native::new(&Graph::yunet(detector)?)),
-            embedder: Box::new(Native::new(&Graph::sface(embedder)?)),
-            runtime: "rust",
+            detector: prepare(Graph::yunet(detector)?)?,
+            embedder: prepare(Graph::sface(embedder)?)?,
+            runtime: if environment.is_some() {
+                "onnxruntime"
+            } else {
+                "rust"
+            },
         })
     }
 
@@ -63,6 +85,12 @@ impl Networks {
         let padded = yunet::padded(image);
         let maps = self.detector.run(&padded)?;
         Ok(yunet::candidates(&maps, padded.width(), least_confidence))
+    }
+
+    /// The most that [`Self::detect`] holds at once for an image of this size, in bytes.
+    pub(super) fn detection_memory(&self, size: [u32; 2]) -> usize {
+        let [width, height] = yunet::padded_size(size).map(|side| side as usize);
+        width * height * self.detector.bytes_per_pixel()
     }
 
     /// SFace's embedding of an aligned face, not normalised.

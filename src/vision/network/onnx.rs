@@ -15,6 +15,21 @@ pub struct Model {
     pub operator_sets: Vec<OperatorSet>,
 }
 
+impl Model {
+    pub fn of(graph: Graph) -> Self {
+        // The last version whose `Resize` takes its scales alone.
+        let operators = OperatorSet {
+            domain: String::new(),
+            version: 10,
+        };
+        Self {
+            ir_version: 6,
+            graph,
+            operator_sets: vec![operators],
+        }
+    }
+}
+
 #[derive(Message)]
 pub struct OperatorSet {
     #[prost(string, tag = "1")]
@@ -29,6 +44,53 @@ pub struct Graph {
     pub nodes: Vec<Node>,
     #[prost(message, repeated, tag = "5")]
     pub constants: Vec<Tensor>,
+    #[prost(message, repeated, tag = "11")]
+    pub inputs: Vec<Value>,
+    #[prost(message, repeated, tag = "12")]
+    pub outputs: Vec<Value>,
+}
+
+#[derive(Message)]
+pub struct Value {
+    #[prost(string, tag = "1")]
+    name: String,
+    #[prost(message, required, tag = "2")]
+    kind: Kind,
+}
+
+#[derive(Message)]
+struct Kind {
+    #[prost(message, required, tag = "1")]
+    tensor: TensorKind,
+}
+
+#[derive(Message)]
+struct TensorKind {
+    #[prost(int32, tag = "1")]
+    element: i32,
+    #[prost(message, required, tag = "2")]
+    shape: Shape,
+}
+
+#[derive(Message)]
+struct Shape {
+    /// An empty message is a side of any length.
+    #[prost(message, repeated, tag = "1")]
+    sides: Vec<()>,
+}
+
+impl Value {
+    /// A four-dimensional tensor of floats, of any size.
+    pub fn floats(name: &str) -> Self {
+        let tensor = TensorKind {
+            element: FLOAT,
+            shape: Shape { sides: vec![(); 4] },
+        };
+        Self {
+            name: name.into(),
+            kind: Kind { tensor },
+        }
+    }
 }
 
 #[derive(Message)]
@@ -55,8 +117,33 @@ pub struct Attribute {
     pub name: String,
     #[prost(float, tag = "2")]
     pub float: f32,
+    #[prost(int64, tag = "3")]
+    integer: i64,
     #[prost(int64, repeated, tag = "8")]
     pub integers: Vec<i64>,
+    #[prost(int32, tag = "20")]
+    kind: i32,
+}
+
+impl Attribute {
+    pub fn integer(name: &str, value: usize) -> Self {
+        Self {
+            name: name.into(),
+            integer: value as i64,
+            kind: 2,
+            ..Self::default()
+        }
+    }
+
+    pub fn integers(name: &str, values: &[usize]) -> Self {
+        let integers = values.iter().map(|&value| value as i64).collect();
+        Self {
+            name: name.into(),
+            integers,
+            kind: 7,
+            ..Self::default()
+        }
+    }
 }
 
 #[derive(Message)]

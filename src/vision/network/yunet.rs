@@ -21,11 +21,13 @@ pub struct Candidate {
 }
 
 impl Candidate {
-    /// The same face in an image that is scaled, shifted or turned by right angles.
+    /// The same face in an image that is scaled, shifted or turned. Its box stays level.
     pub fn mapped(self, map: &Affine2<f32>) -> Self {
+        let across = map * Vector2::x();
+        let sideways = across.y.abs() > across.x.abs();
         Self {
             centre: map * self.centre,
-            size: (map * self.size).abs(),
+            size: across.norm() * if sideways { self.size.yx() } else { self.size },
             landmarks: self.landmarks.map(|point| map * point),
             ..self
         }
@@ -56,10 +58,14 @@ impl Candidate {
     }
 }
 
-/// Extends an image with black, to sides that are multiples of the largest stride.
+/// The detector takes sides that are multiples of its largest stride.
+pub fn padded_size(size: [u32; 2]) -> [u32; 2] {
+    size.map(|side| side.next_multiple_of(STRIDES[2]))
+}
+
+/// Extends an image with black.
 pub fn padded(image: &RgbImage) -> Cow<'_, RgbImage> {
-    let [width, height] =
-        [image.width(), image.height()].map(|side| side.next_multiple_of(STRIDES[2]));
+    let [width, height] = padded_size(image.dimensions().into());
     if image.dimensions() == (width, height) {
         return Cow::Borrowed(image);
     }

@@ -2,6 +2,7 @@
 
 mod pass;
 mod product;
+mod rounding;
 mod rows;
 mod simd;
 #[cfg(target_arch = "x86_64")]
@@ -9,10 +10,16 @@ mod x86;
 
 use image::RgbImage;
 
-use self::{pass::Pass, product::Product, rows::Filters, simd::Cpu};
+use self::{
+    pass::Pass,
+    product::{Multiply, Product, Rounded},
+    rows::Filters,
+    simd::{Block, Cpu},
+};
 use super::{
     Network,
     graph::{Graph, Operation},
+    layer::Layer,
 };
 use crate::vision::Error;
 
@@ -51,7 +58,12 @@ pub struct Native {
 
 impl Native {
     pub fn new(graph: &Graph) -> Self {
-        Self::on(Cpu::available().next().unwrap_or(Cpu::Portable), graph)
+        Self::on(Cpu::best(), graph)
+    }
+
+    /// Whether there are kernels written for this processor. With them it beats ONNX Runtime.
+    pub fn is_tuned() -> bool {
+        Cpu::best().prefers_integers()
     }
 
     fn on(cpu: Cpu, graph: &Graph) -> Self {
@@ -109,4 +121,33 @@ impl Network for Native {
         let mut pass = Pass::new(self, image);
         Ok(self.outputs.iter().map(|&step| pass.result(step)).collect())
     }
+
+    fn bytes_per_pixel(&self) -> usize {
+        24
+    }
 }
+
+/// A dense layer by itself.
+pub struct Dense(Product, Cpu);
+
+impl Dense {
+    pub fn new(layer: &Layer, area: usize) -> Self {
+        let cpu = Cpu::best();
+        Self(Product::new(layer, area, cpu), cpu)
+    }
+
+    pub fn apply(&self, map: &[f32]) -> Vec<f32> {
+        let Self(product, cpu) = self;
+        let mut output = vec![Block::default(); product.blocks()];
+        cpu.run(Multiply {
+            product,
+            input: &Block::all(map),
+            output: &mut output,
+            rounded: &mut Rounded::default(),
+        });
+        bytemuck::cast_slice(&output).to_vec()
+    }
+}
+
+#[cfg(test)]
+mod tests;

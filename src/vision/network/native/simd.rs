@@ -4,7 +4,7 @@ use std::array;
 
 pub const LANES: usize = 16;
 
-/// Sixteen channels of one pixel, or sixteen pairs of 16-bit integers.
+/// Sixteen channels of one pixel, or sixteen words of four bytes.
 #[derive(Debug, Clone, Copy, Default)]
 #[repr(C, align(64))]
 pub struct Block(pub [f32; LANES]);
@@ -32,10 +32,24 @@ pub trait Simd: Copy {
     fn mul_add(self, a: Self::Vector, b: Self::Vector, c: Self::Vector) -> Self::Vector;
     fn max(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     fn min(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
-    /// Rounds both to 16-bit integers, a pair in each lane.
-    fn pair(self, low: Self::Vector, high: Self::Vector) -> Self::Vector;
-    /// Adds each lane's two products of 16-bit integers to the 32-bit integer `sum`.
-    fn pair_mul_add(self, a: Self::Vector, b: Self::Vector, sum: Self::Vector) -> Self::Vector;
+    fn largest(self, vector: Self::Vector) -> f32;
+    /// Rounds values from 0 to 127 to the four bytes of each lane, lowest first.
+    fn bytes(
+        self,
+        a: Self::Vector,
+        b: Self::Vector,
+        c: Self::Vector,
+        d: Self::Vector,
+    ) -> Self::Vector;
+    /// Adds each lane's four products of bytes to a partial sum, which may keep each pair's in 16 bits.
+    fn bytes_mul_add(
+        self,
+        unsigned: Self::Vector,
+        signed: Self::Vector,
+        partial: Self::Vector,
+    ) -> Self::Vector;
+    /// Adds a partial sum to the 32-bit integer `sum`.
+    fn add_partial(self, partial: Self::Vector, sum: Self::Vector) -> Self::Vector;
     fn integers_to_floats(self, integers: Self::Vector) -> Self::Vector;
 
     #[inline(always)]
@@ -80,7 +94,11 @@ impl Cpu {
         .flatten()
     }
 
-    /// Whether 16-bit products go twice as fast as those of floats.
+    pub fn best() -> Self {
+        Self::available().next().unwrap_or(Self::Portable)
+    }
+
+    /// Whether products of bytes go faster than those of floats.
     pub fn prefers_integers(self) -> bool {
         !matches!(self, Self::Portable)
     }
@@ -156,18 +174,33 @@ impl Simd for Portable {
     }
 
     #[inline(always)]
-    fn pair(self, low: Block, high: Block) -> Block {
-        let round = |value: f32| (value + 0.5f32.copysign(value)) as i16;
-        lanes(|i| bytemuck::cast([round(low.0[i]), round(high.0[i])]))
+    fn largest(self, vector: Block) -> f32 {
+        vector.0.into_iter().fold(f32::MIN, f32::max)
     }
 
     #[inline(always)]
-    fn pair_mul_add(self, a: Block, b: Block, sum: Block) -> Block {
-        let halves = |pair: f32| bytemuck::cast::<_, [i16; 2]>(pair).map(i32::from);
-        lanes(|i| {
-            let (a, b) = (halves(a.0[i]), halves(b.0[i]));
-            bytemuck::cast(sum.0[i].to_bits() as i32 + a[0] * b[0] + a[1] * b[1])
-        })
+    fn bytes(self, a: Block, b: Block, c: Block, d: Block) -> Block {
+        lanes(|i| bytemuck::cast([a, b, c, d].map(|block| (block.0[i] + 0.5) as u8)))
+    }
+
+    #[inline(always)]
+    fn bytes_mul_add(self, unsigned: Block, signed: Block, partial: Block) -> Block {
+        let product = |(a, b): (u8, u8)| i32::from(a) * i32::from(b as i8);
+        let pairs = |i: usize| {
+            unsigned.0[i]
+                .to_ne_bytes()
+                .into_iter()
+                .zip(signed.0[i].to_ne_bytes())
+        };
+        self.add_partial(
+            lanes(|i| bytemuck::cast(pairs(i).map(product).sum::<i32>())),
+            partial,
+        )
+    }
+
+    #[inline(always)]
+    fn add_partial(self, partial: Block, sum: Block) -> Block {
+        lanes(|i| f32::from_bits(partial.0[i].to_bits().wrapping_add(sum.0[i].to_bits())))
     }
 
     #[inline(always)]

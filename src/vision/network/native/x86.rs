@@ -45,7 +45,7 @@ impl Avx2 {
 
 /// Implements [`Simd`] on a block's `$count` registers, from what each method does to one.
 macro_rules! simd {
-    ($cpu:ty, [$register:ty; $count:literal], $splat:ident, $($method:ident($($operand:ident),+) => $body:expr;)+) => {
+    ($cpu:ty, [$register:ty; $count:literal], $splat:ident, |$vector:ident| $largest:expr, $($method:ident($($operand:ident),+) => $body:expr;)+) => {
         impl Simd for $cpu {
             type Vector = [$register; $count];
 
@@ -64,6 +64,11 @@ macro_rules! simd {
                 [unsafe { $splat(value) }; $count]
             }
 
+            #[inline(always)]
+            fn largest(self, $vector: Self::Vector) -> f32 {
+                unsafe { $largest }
+            }
+
             $(#[inline(always)]
             fn $method(self, $($operand: Self::Vector),+) -> Self::Vector {
                 let mut result = self.splat(0.0);
@@ -79,33 +84,54 @@ macro_rules! simd {
 
 simd! {
     Avx512, [__m512; 1], _mm512_set1_ps,
+    |vector| _mm512_reduce_max_ps(vector[0]),
     mul_add(a, b, c) => _mm512_fmadd_ps(a, b, c);
     max(a, b) => _mm512_max_ps(a, b);
     min(a, b) => _mm512_min_ps(a, b);
-    pair(low, high) => _mm512_castsi512_ps(_mm512_or_si512(
-        _mm512_and_si512(_mm512_cvtps_epi32(low), _mm512_set1_epi32(0xffff)),
-        _mm512_slli_epi32::<16>(_mm512_cvtps_epi32(high)),
+    bytes(a, b, c, d) => _mm512_castsi512_ps(_mm512_or_si512(
+        _mm512_or_si512(_mm512_cvtps_epi32(a), _mm512_slli_epi32::<8>(_mm512_cvtps_epi32(b))),
+        _mm512_or_si512(
+            _mm512_slli_epi32::<16>(_mm512_cvtps_epi32(c)),
+            _mm512_slli_epi32::<24>(_mm512_cvtps_epi32(d)),
+        ),
     ));
-    pair_mul_add(a, b, sum) => _mm512_castsi512_ps(_mm512_dpwssd_epi32(
+    bytes_mul_add(unsigned, signed, partial) => _mm512_castsi512_ps(_mm512_dpbusd_epi32(
+        _mm512_castps_si512(partial),
+        _mm512_castps_si512(unsigned),
+        _mm512_castps_si512(signed),
+    ));
+    add_partial(partial, sum) => _mm512_castsi512_ps(_mm512_add_epi32(
+        _mm512_castps_si512(partial),
         _mm512_castps_si512(sum),
-        _mm512_castps_si512(a),
-        _mm512_castps_si512(b),
     ));
     integers_to_floats(integers) => _mm512_cvtepi32_ps(_mm512_castps_si512(integers));
 }
 
 simd! {
     Avx2, [__m256; 2], _mm256_set1_ps,
+    |vector| {
+        let eight = _mm256_max_ps(vector[0], vector[1]);
+        let four = _mm_max_ps(_mm256_castps256_ps128(eight), _mm256_extractf128_ps::<1>(eight));
+        let two = _mm_max_ps(four, _mm_movehl_ps(four, four));
+        _mm_cvtss_f32(_mm_max_ss(two, _mm_movehdup_ps(two)))
+    },
     mul_add(a, b, c) => _mm256_fmadd_ps(a, b, c);
     max(a, b) => _mm256_max_ps(a, b);
     min(a, b) => _mm256_min_ps(a, b);
-    pair(low, high) => _mm256_castsi256_ps(_mm256_blend_epi16::<0b1010_1010>(
-        _mm256_cvtps_epi32(low),
-        _mm256_slli_epi32::<16>(_mm256_cvtps_epi32(high)),
+    bytes(a, b, c, d) => _mm256_castsi256_ps(_mm256_or_si256(
+        _mm256_or_si256(_mm256_cvtps_epi32(a), _mm256_slli_epi32::<8>(_mm256_cvtps_epi32(b))),
+        _mm256_or_si256(
+            _mm256_slli_epi32::<16>(_mm256_cvtps_epi32(c)),
+            _mm256_slli_epi32::<24>(_mm256_cvtps_epi32(d)),
+        ),
     ));
-    pair_mul_add(a, b, sum) => _mm256_castsi256_ps(_mm256_add_epi32(
+    bytes_mul_add(unsigned, signed, partial) => _mm256_castsi256_ps(_mm256_add_epi16(
+        _mm256_castps_si256(partial),
+        _mm256_maddubs_epi16(_mm256_castps_si256(unsigned), _mm256_castps_si256(signed)),
+    ));
+    add_partial(partial, sum) => _mm256_castsi256_ps(_mm256_add_epi32(
+        _mm256_madd_epi16(_mm256_castps_si256(partial), _mm256_set1_epi16(1)),
         _mm256_castps_si256(sum),
-        _mm256_madd_epi16(_mm256_castps_si256(a), _mm256_castps_si256(b)),
     ));
     integers_to_floats(integers) => _mm256_cvtepi32_ps(_mm256_castps_si256(integers));
 }

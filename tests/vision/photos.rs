@@ -1,0 +1,264 @@
+//! The same face is found, in its place and with the same features, however the photo comes.
+
+use facespan::{
+    pipeline::{FaceChoice, Input},
+    vision::{Error, Rect},
+};
+use image::{RgbImage, imageops};
+
+use crate::{
+    files::{self, jpeg},
+    scenes::{Scene, assert_shows, cosine, extractor, photo, scene, sightings},
+    server::Server,
+};
+
+/// Photos of one person on different days are at about 0.65, and strangers at about 0.1.
+const SAME_PHOTO: f32 = 0.9;
+const SAME_PERSON: f32 = 0.7;
+
+#[test]
+#[ignore = "needs FACESPAN_TEST_ASSETS"]
+fn in_any_format() {
+    let Scene { image, face } = scene([480, 400], 150);
+    for (kind, file) in files::all(&image) {
+        assert_shows(
+            kind,
+            file,
+            face,
+            if kind.starts_with("grey") {
+                SAME_PERSON
+            } else {
+                SAME_PHOTO
+            },
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs FACESPAN_TEST_ASSETS"]
+fn with_any_exif_orientation() {
+    for size in [[640, 480], [2803, 1901]] {
+        let Scene { image, face } = scene(size, 150);
+        for tag in 1..=8 {
+            assert_shows(
+                &format!("{size:?} with orientation {tag}"),
+                files::oriented(&image, tag),
+                face,
+                SAME_PHOTO,
+            );
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs FACESPAN_TEST_ASSETS"]
+fn small_or_large_in_a_large_photo() {
+    for (size, height) in [
+        ([640, 480], 24),
+        ([4032, 3024], 80),
+        ([4032, 3024], 2000),
+        ([6720, 4480], 100),
+        ([6720, 4480], 600),
+    ] {
+        let Scene { image, face } = scene(size, height);
+        let least = match height {
+            ..80 => 0.4,
+            80..150 => 0.85,
+            _ => SAME_PHOTO,
+        };
+        assert_shows(
+            &format!("{height} pixels in {size:?}"),
+            jpeg(&image),
+            face,
+            least,
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs FACESPAN_TEST_ASSETS"]
+fn a_part_of_any_jpeg_has_its_full_detail() {
+    let Scene { image, face } = scene([2803, 1901], 150);
+    for (kind, file) in files::jpegs(&image) {
+        assert_shows(
+            kind,
+            file,
+            face,
+            if kind.starts_with("grey") {
+                SAME_PERSON
+            } else {
+                SAME_PHOTO
+            },
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs FACESPAN_TEST_ASSETS"]
+fn filling_the_frame_or_cropped_at_the_chin() {
+    for height in [100, 250, 600, 2000] {
+        let Scene { image, face } = scene([height * 2, height * 2], height);
+        for share in [100, 85] {
+            let size = [face.width, face.height * share / 100].map(|side| side as u32);
+            let close_up =
+                imageops::crop_imm(&image, face.x as u32, face.y as u32, size[0], size[1]);
+            let what = format!("{share}% of a face of {height} pixels");
+            assert_shows(
+                &what,
+                jpeg(&close_up.to_image()),
+                Rect::whole(size),
+                SAME_PERSON,
+            );
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs FACESPAN_TEST_ASSETS"]
+fn sideways_or_upside_down_with_no_exif() {
+    for (size, height) in [
+        ([250, 250], 120),
+        ([640, 480], 100),
+        ([640, 480], 400),
+        ([4032, 3024], 700),
+    ] {
+        let Scene {
+            mut image,
+            mut face,
+        } = scene(size, height);
+        for turns in 1..=3 {
+            face = Rect {
+                x: image.height() as i32 - face.y - face.height,
+                y: face.x,
+                width: face.height,
+                height: face.width,
+            };
+            image = imageops::rotate90(&image);
+            assert_shows(
+                &format!("{height} pixels in {size:?} after {turns} turns"),
+                jpeg(&image),
+                face,
+                0.85,
+            );
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs FACESPAN_TEST_ASSETS"]
+fn among_twenty_nine_scientists() {
+    let faces = sightings(photo("scientists.jpg"));
+    assert_eq!(faces.len(), 29);
+    let image = files::read(&photo("scientists.jpg"), 1.0).unwrap();
+    for (index, face) in faces.iter().enumerate() {
+        let Rect {
+            x,
+            y,
+            width,
+            height,
+        } = face.rect.unwrap();
+        let [x, y, width, height] =
+            [x - width / 2, y - height / 2, width * 2, height * 2].map(|at| at.max(0) as u32);
+        let alone =
+            Input::Image(jpeg(&imageops::crop_imm(&image, x, y, width, height).to_image()).into());
+        let alone = extractor()
+            .probe(&alone, FaceChoice::Central)
+            .unwrap()
+            .remove(0);
+        let likeness = |other: &usize| cosine(&alone.features, &faces[*other].features);
+        assert_eq!(
+            (0..29).max_by(|a, b| likeness(a).total_cmp(&likeness(b))),
+            Some(index)
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs FACESPAN_TEST_ASSETS"]
+fn a_photo_of_nobody_has_no_faces() {
+    let landscape = std::fs::read(crate::server::asset(
+        "data/formats/exif-orientation/Landscape_1.jpg",
+    ));
+    assert!(sightings(landscape.unwrap()).is_empty());
+    for (width, height) in [(1, 1), (640, 480), (20_000, 3), (2, 5000)] {
+        assert!(sightings(jpeg(&RgbImage::new(width, height))).is_empty());
+    }
+}
+
+#[test]
+#[ignore = "needs FACESPAN_TEST_ASSETS"]
+fn a_face_too_small_or_too_blurred_is_not_enrolled() {
+    let enrol = |image: &RgbImage| {
+        extractor()
+            .enrol(&Input::Image(jpeg(image).into()), FaceChoice::Only)
+            .map(drop)
+    };
+    let outcome = enrol(&scene([200, 200], 22).image);
+    assert!(
+        matches!(outcome, Err(Error::FaceTooSmall { .. })),
+        "{outcome:?}"
+    );
+    enrol(&scene([200, 200], 48).image).unwrap();
+    for height in [120, 400] {
+        let sharp = scene([height * 2, height * 2], height).image;
+        let blurred = |share: f32| imageops::blur(&sharp, share * height as f32);
+        enrol(&blurred(0.01)).unwrap();
+        for share in [0.04, 0.06] {
+            let outcome = enrol(&blurred(share));
+            assert!(
+                matches!(outcome, Err(Error::FaceTooBlurred)),
+                "{share} of {height}: {outcome:?}"
+            );
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs FACESPAN_TEST_ASSETS"]
+fn a_stored_crop_gives_the_enrolled_features_again() {
+    let input = Input::Image(photo("biden.jpg").into());
+    let enrolled = extractor()
+        .enrol(&input, FaceChoice::Only)
+        .unwrap()
+        .remove(0);
+    assert_eq!(
+        extractor().recompute(&enrolled.crop.unwrap()).unwrap(),
+        enrolled.features
+    );
+}
+
+#[tokio::test]
+#[ignore = "needs FACESPAN_TEST_ASSETS"]
+async fn the_server_names_both_people_and_times_each_stage() {
+    let server = Server::with_models().await;
+    for name in ["obama", "biden"] {
+        let path = format!("/v1/galleries/g/subjects/{name}/faces");
+        server
+            .api
+            .post(&path, photo(&format!("{name}.jpg")))
+            .await
+            .expect(201);
+    }
+    let reply = server
+        .api
+        .post("/v1/galleries/g/identify", photo("two_people.jpg"))
+        .await
+        .expect(200);
+    let mut names: Vec<_> = reply["faces"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|face| face["subject"].as_str())
+        .collect();
+    names.sort();
+    assert_eq!(names, [Some("biden"), Some("obama")]);
+    let metrics = server.api.get("/metrics").await.text();
+    for stage in ["decode", "detect", "align", "embed"] {
+        assert!(
+            metrics.contains(&format!(
+                "facespan_stage_seconds_count{{stage=\"{stage}\"}}"
+            )),
+            "{stage}"
+        );
+    }
+}

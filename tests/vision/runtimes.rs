@@ -1,0 +1,65 @@
+//! The two runtimes, and the choice between them.
+
+use facespan::{
+    pipeline::{FaceChoice, Input},
+    vision::RuntimeChoice,
+};
+
+use crate::{
+    scenes::{cosine, extractor_on, photo, sightings},
+    server::{Server, asset},
+};
+
+#[test]
+#[ignore = "needs FACESPAN_TEST_ASSETS and FACESPAN_ONNXRUNTIME_LIBRARY"]
+fn onnx_runtime_finds_the_same_faces_and_features() {
+    let extractor = extractor_on(RuntimeChoice::Onnxruntime);
+    assert_eq!(
+        extractor.networks.as_ref().unwrap().runtime(),
+        "onnxruntime"
+    );
+    for name in ["obama.jpg", "two_people.jpg", "scientists.jpg"] {
+        let ours = sightings(photo(name));
+        let theirs = extractor
+            .probe(&Input::Image(photo(name).into()), FaceChoice::All)
+            .unwrap();
+        assert_eq!(ours.len(), theirs.len());
+        for face in ours {
+            let best = theirs
+                .iter()
+                .map(|other| cosine(&face.features, &other.features))
+                .fold(0.0, f32::max);
+            assert!(best > 0.995, "{name}: {best}");
+        }
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs FACESPAN_TEST_ASSETS"]
+async fn a_missing_library_matters_only_to_those_who_insist_on_it() {
+    let models = asset("models");
+    let settings = |runtime| {
+        [
+            ("models_dir", models.to_str().unwrap()),
+            ("onnxruntime_library", "/nowhere/lib.so"),
+            ("runtime", runtime),
+        ]
+    };
+    let server = Server::with(&settings("auto")).await;
+    server
+        .api
+        .post("/v1/detect", photo("obama.jpg"))
+        .await
+        .expect(200);
+    assert_eq!(
+        server.api.get("/readyz").await.expect(200)["runtime"],
+        "rust"
+    );
+    let server = Server::with(&settings("onnxruntime")).await;
+    let detail = server
+        .api
+        .post("/v1/detect", photo("obama.jpg"))
+        .await
+        .refused(503, "models_unavailable");
+    assert!(detail.contains("ONNX Runtime"), "{detail}");
+}
