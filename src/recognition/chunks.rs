@@ -12,6 +12,7 @@ use imbl::OrdMap;
 use super::batch::{BATCH_FACES, ranges, runs};
 use super::best::Best;
 use super::fit::{Entry, Fit};
+use super::parallel::halves;
 use super::shortlist::{CodedProbe, Codes};
 use super::subject::{Subject, SubjectId};
 
@@ -85,8 +86,14 @@ impl Chunks {
             .map(|entry| Arc::clone(&entry.subject))
             .collect();
         let mut chunks = Self::default();
-        for run in runs(&subjects, |subject| subject.count()) {
-            chunks.insert(Chunk::new(fit.prepare(run)));
+        let runs: Vec<_> = runs(&subjects, |subject| subject.count()).collect();
+        let prepare = |runs: &[&[Arc<Subject>]]| -> Vec<_> {
+            runs.iter()
+                .map(|run| Chunk::new(fit.prepare(run)))
+                .collect()
+        };
+        for chunk in halves(&runs, prepare).into_iter().flatten() {
+            chunks.insert(chunk);
         }
         chunks
     }

@@ -6,6 +6,7 @@ use super::batch::Batch;
 use super::decision::{Calibration, Template};
 use super::methods::lrc::Span;
 use super::methods::{Method, Projection};
+use super::parallel::both;
 use super::shortlist::Codes;
 use super::subject::Subject;
 use super::{Recipe, TrainError};
@@ -38,20 +39,22 @@ impl Fit {
         recipe: &Recipe,
         methods: &[Method],
     ) -> Result<Self, TrainError> {
-        let mut regressions = Vec::new();
-        for &method in methods {
-            if let Some(ridge) = method.ridge(recipe) {
-                let projection = method.projection(recipe, subjects)?;
-                regressions.push(Regression {
-                    method,
-                    projection,
-                    ridge,
-                });
-            }
-        }
+        let regression = |&method: &Method| {
+            let ridge = method.ridge(recipe)?;
+            let projection = method.projection(recipe, subjects);
+            Some(projection.map(|projection| Regression {
+                method,
+                projection,
+                ridge,
+            }))
+        };
+        let (regressions, calibration): (Result<_, _>, _) = both(
+            || methods.iter().filter_map(regression).collect(),
+            || Calibration::fit(subjects, recipe),
+        );
         Ok(Self {
-            calibration: Calibration::fit(subjects, recipe),
-            regressions,
+            calibration,
+            regressions: regressions?,
         })
     }
 

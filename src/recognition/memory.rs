@@ -32,6 +32,6 @@ impl Model {
         let gathered = 12 * dimensions * faces.min(EXACT_FACES);
         let squares = (72 * rank * rank).max(40 * dictionary);
         let calibration = 24 * faces.min(2048).pow(2);
-        features + 2 * fit + gathered + squares.max(calibration)
+        features + 2 * fit + gathered + squares + calibration
     }
 }

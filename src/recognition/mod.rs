@@ -15,6 +15,7 @@ mod linalg;
 mod memory;
 mod methods;
 mod model;
+mod parallel;
 mod params;
 mod ranking;
 mod shortlist;

@@ -7,6 +7,7 @@ use super::chunks::{Changes, Chunks};
 use super::decision::Threshold;
 use super::fit::Fit;
 use super::methods::{Dictionary, Method};
+use super::parallel::both;
 use super::subject::{Face, FaceId, Subject, SubjectId};
 use super::{EXACT_FACES, Recipe, TrainError};
 
@@ -86,23 +87,28 @@ impl Model {
         methods.sort_unstable();
         methods.dedup();
         let subjects: Vec<&Subject> = self.chunks.entries().map(|entry| &*entry.subject).collect();
-        let fit = Fit::new(&subjects, &self.recipe, &methods)?;
+        let refit = || {
+            let fit = Fit::new(&subjects, &self.recipe, &methods)?;
+            let chunks = self.chunks.refitted(&fit);
+            Ok(Self::of(Arc::clone(&self.recipe), Arc::new(fit), chunks))
+        };
+        let (refitted, dictionaries) = both(refit, || self.build_dictionaries(&methods));
+        Ok(Self {
+            dictionaries: Some(Arc::new(dictionaries)),
+            ..refitted?
+        })
+    }
 
-        methods
-            .retain(|method| method.uses_dictionary() && (1..=EXACT_FACES).contains(&self.faces()));
-        let dictionaries = methods.into_iter().map(|method| {
+    fn build_dictionaries(&self, methods: &[Method]) -> BTreeMap<Method, Dictionary> {
+        let fits = (1..=EXACT_FACES).contains(&self.faces());
+        let methods = methods.iter().filter(|it| fits && it.uses_dictionary());
+        let dictionaries = methods.map(|&method| {
             let subjects = self.chunks.entries().map(|entry| &entry.subject);
             let everyone = subjects.map(|it| (Arc::clone(it), (0..it.count()).collect()));
-            (
-                method,
-                Dictionary::new(method, &self.recipe.params, everyone.collect()),
-            )
+            let dictionary = Dictionary::new(method, &self.recipe.params, everyone.collect());
+            (method, dictionary)
         });
-        let chunks = self.chunks.refitted(&fit);
-        Ok(Self {
-            dictionaries: Some(Arc::new(dictionaries.collect())),
-            ..Self::of(Arc::clone(&self.recipe), Arc::new(fit), chunks)
-        })
+        dictionaries.collect()
     }
 
     /// `current`'s faces and recipe under this model's fit, where this model was trained from an

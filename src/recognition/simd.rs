@@ -1,5 +1,7 @@
 //! The inner loops of serving, on vector instructions chosen at run time.
 
+use std::slice::ChunksExact;
+
 use nalgebra::DMatrix;
 use pulp::{Arch, Simd, WithSimd};
 
@@ -23,7 +25,7 @@ macro_rules! vectorised {
 }
 
 /// The columns of a matrix, as slices.
-pub fn columns(matrix: &DMatrix<f32>) -> impl Iterator<Item = &[f32]> {
+pub fn columns(matrix: &DMatrix<f32>) -> ChunksExact<'_, f32> {
     matrix.as_slice().chunks_exact(matrix.nrows().max(1))
 }
 
@@ -90,6 +92,21 @@ vectorised! {
             add_scaled_with(simd, &mut product[below.clone()], vector[index], &column[below]);
         }
         product
+    }
+}
+
+vectorised! {
+    /// Replaces x by (L·Lᵀ)⁻¹·x, for a lower triangle L.
+    fn solve_factored<'a>(simd, lower: &'a DMatrix<f32>, vector: &'a mut [f32]) -> () {
+        for (index, column) in columns(lower).enumerate() {
+            let (known, below) = vector.split_at_mut(index + 1);
+            known[index] /= column[index];
+            add_scaled_with(simd, below, -known[index], &column[index + 1..]);
+        }
+        for (index, column) in columns(lower).enumerate().rev() {
+            let known = dot_with(simd, &column[index + 1..], &vector[index + 1..]);
+            vector[index] = (vector[index] - known) / column[index];
+        }
     }
 }
 

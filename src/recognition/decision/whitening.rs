@@ -4,11 +4,11 @@
 //! With E the faces' deviations from their subjects' means, the inner product is xᵀ(EEᵀ/ε + I)⁻¹y.
 //! That is x·y − (Vᵀx)·(Vᵀy) for V = E·L⁻ᵀ and LLᵀ = EᵀE + εI, which needs no eigenvectors.
 
-use nalgebra::{DMatrix, DVector};
+use nalgebra::DMatrix;
 
 use super::Template;
 use crate::recognition::batch::Batch;
-use crate::recognition::linalg::{Cholesky, gram, mul, scatter, tr_mul};
+use crate::recognition::linalg::{Cholesky, gram, mul, narrowed, scatter, tr_mul, widened};
 use crate::recognition::simd;
 
 /// The default changes nothing.
@@ -35,20 +35,23 @@ pub struct WhitenedBatch {
 }
 
 impl Whitening {
-    pub fn fit(mut batch: Batch<f32>, shrinkage: f64, centred: bool) -> Self {
+    pub fn fit(batch: Batch<f32>, shrinkage: f64, centred: bool) -> Self {
         let dimensions = batch.faces.nrows();
-        let mut centre = DVector::zeros(dimensions);
+        let mut centre = vec![0.0; dimensions];
         let mut deviations = Vec::with_capacity(batch.faces.len());
         for range in &batch.subjects {
-            let mut faces = batch.faces.columns_range_mut(range.clone());
-            let mean = faces.column_mean();
-            centre.axpy(1.0 / batch.subjects.len() as f32, &mean, 1.0);
-            if range.len() > 1 {
-                for mut face in faces.column_iter_mut() {
-                    face -= &mean;
-                    deviations.extend_from_slice(face.as_slice());
-                }
+            // Helmert's contrasts: the scatter of n deviations from the mean, in n − 1 columns.
+            let mut faces = simd::columns(&batch.faces).skip(range.start);
+            let mut mean = faces.next().expect("a subject has a face").to_vec();
+            for (face, before) in faces.zip(1..range.len()) {
+                let share = 1.0 / (before + 1) as f32;
+                let pairs = face.iter().zip(&mean);
+                let step: Vec<f32> = pairs.map(|(value, mean)| value - mean).collect();
+                simd::add_scaled(&mut mean, share, &step);
+                let weight = (1.0 - share).sqrt();
+                deviations.extend(step.iter().map(|value| value * weight));
             }
+            simd::add_scaled(&mut centre, 1.0 / batch.subjects.len() as f32, &mean);
         }
         let deviations = DMatrix::from_vec(dimensions, deviations.len() / dimensions, deviations);
         // Sharing the energy among subjects, not directions, keeps a few from being over-trusted.
@@ -56,7 +59,7 @@ impl Whitening {
         let energy = f64::from(deviations.norm_squared());
         let floor = shrinkage * energy / repeated.min(dimensions) as f64;
         Self {
-            centre: centred.then(|| centre.data.into()),
+            centre: centred.then_some(centre),
             damped: (energy > 1e-9).then(|| damping(deviations, floor)),
         }
     }
@@ -131,9 +134,9 @@ fn square(face: &[f32], shadow: &[f32]) -> f32 {
 fn damping(mut deviations: DMatrix<f32>, floor: f64) -> DMatrix<f32> {
     if deviations.ncols() > deviations.nrows() {
         // Only EEᵀ matters, so its square factor stands in for a wider E.
-        let scatter = scatter(&deviations).cast();
-        deviations = Cholesky::new(scatter, 1e-4 * floor).factor().clone().cast();
+        let scatter = widened(&scatter(&deviations));
+        deviations = narrowed(Cholesky::new(scatter, 1e-4 * floor).factor());
     }
-    let inverse = Cholesky::new(gram(&deviations).cast(), floor).inverse_factor();
-    mul(&deviations, &inverse.cast())
+    let inverse = Cholesky::new(widened(&gram(&deviations)), floor).inverse_factor();
+    mul(&deviations, &narrowed(&inverse))
 }

@@ -3,7 +3,7 @@
 use nalgebra::DMatrix;
 
 use super::dictionary::{Atoms, Solver};
-use crate::recognition::linalg::{Cholesky, gram, scatter};
+use crate::recognition::linalg::{Cholesky, gram, narrowed, scatter};
 use crate::recognition::params::CrcParams;
 use crate::recognition::simd::symmetric_product;
 
@@ -24,8 +24,8 @@ impl Collaboration {
             gram.clone()
         };
         Self {
-            gram: gram.cast(),
-            inverse: Cholesky::new(smaller, mu).inverse().cast(),
+            gram: narrowed(&gram),
+            inverse: narrowed(&Cholesky::new(smaller, mu).inverse()),
         }
     }
 

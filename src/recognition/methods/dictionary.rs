@@ -102,15 +102,20 @@ impl Atoms {
 }
 
 /// The rows and columns of `kernel`, and the entries of `similarities`, at `faces`.
-pub fn restrict(kernel: &DMatrix<f32>, similarities: &[f32], faces: &[usize]) -> (Matrix, Matrix) {
-    let pick = |columns: &[&[f32]]| {
-        let mut values = Vec::with_capacity(faces.len() * columns.len());
-        for column in columns {
-            values.extend(faces.iter().map(|&face| f64::from(column[face])));
-        }
-        Matrix::from_vec(faces.len(), columns.len(), values)
-    };
+pub fn restrict(
+    kernel: &DMatrix<f32>,
+    similarities: &[f32],
+    faces: &[usize],
+) -> (DMatrix<f32>, Matrix) {
     let columns: Vec<_> = simd::columns(kernel).collect();
-    let columns: Vec<_> = faces.iter().map(|&face| columns[face]).collect();
-    (pick(&columns), pick(&[similarities]))
+    let mut values = Vec::with_capacity(faces.len().pow(2));
+    for &column in faces {
+        let column = columns[column];
+        values.extend(faces.iter().map(|&row| column[row]));
+    }
+    let similarities = faces.iter().map(|&face| f64::from(similarities[face]));
+    (
+        DMatrix::from_vec(faces.len(), faces.len(), values),
+        Matrix::from_iterator(faces.len(), 1, similarities),
+    )
 }

@@ -5,14 +5,20 @@ use nalgebra::DMatrix;
 
 use super::dictionary::{Atoms, Solver, restrict};
 use super::tptsr::{best_contributors, neighbours};
-use crate::recognition::linalg::{Cholesky, gram, lower_product, mul, scatter};
+use crate::recognition::linalg::{Cholesky, Matrix, gram, narrowed, tr_mul, widened};
 use crate::recognition::params::KtsrcParams;
-use crate::recognition::simd::symmetric_product;
+use crate::recognition::simd::{solve_factored, symmetric_product};
+
+/// Added to K to invert it, as repeated faces make it singular. It is about the rounding of K.
+const JITTER: f64 = 1e-6;
+/// The second stage stops at this relative error, which takes nine steps or so.
+const TOLERANCE: f64 = 1e-7;
+const MOST_STEPS: usize = 50;
 
 pub struct Ktsrc {
     params: KtsrcParams,
     kernel: DMatrix<f32>,
-    /// The lower triangle of (KᵀK + μI)⁻¹Kᵀ, which is symmetric because K is.
+    /// (KᵀK + μI)⁻¹Kᵀ, which is symmetric because K is.
     first_stage: DMatrix<f32>,
 }
 
@@ -20,12 +26,13 @@ impl Ktsrc {
     pub fn new(atoms: &Atoms, params: KtsrcParams) -> Self {
         let mut kernel = gram(&atoms.matrix::<f32>());
         gaussian(kernel.as_mut_slice(), params.sigma);
-        let wide = kernel.clone().cast();
-        let inverse = Cholesky::new(scatter(&wide), params.mu).inverse();
+        // That is (K + μK⁻¹)⁻¹: two inverses cost less than the square, its inverse and a product.
+        let mut sum = Cholesky::new(widened(&kernel), JITTER).inverse();
+        sum.zip_apply(&kernel, |sum, it| *sum = params.mu * *sum + f64::from(it));
         Self {
             params,
             kernel,
-            first_stage: lower_product(&inverse, &wide).cast(),
+            first_stage: narrowed(&Cholesky::new(sum, 0.0).inverse()),
         }
     }
 }
@@ -42,11 +49,41 @@ impl Solver for Ktsrc {
             neighbours(self.params.neighbours, atoms),
         );
         let (kernel, near) = restrict(&self.kernel, &similarities, &kept);
-        let near = mul(&kernel, &near);
-        let weights = Cholesky::new(scatter(&kernel), mu2.unwrap_or(mu)).solve(near);
+        let weights = second_stage(kernel, &near, mu2.unwrap_or(mu));
         let weights: Vec<_> = kept.into_iter().zip(weights.iter().copied()).collect();
         atoms.share_errors(&self.kernel, &similarities, &weights)
     }
+}
+
+/// Solves (K² + μI)·w = K·k by conjugate gradients, without forming K².
+///
+/// The preconditioner (K + √μ·I)² is within a factor of two of that matrix whatever K is, so each
+/// step divides the error by six. It needs no precision, so it is factored in `f32`.
+fn second_stage(kernel: DMatrix<f32>, near: &Matrix, mu: f64) -> Matrix {
+    let (wide, rough) = (widened(&kernel), Cholesky::new(kernel, mu.sqrt()));
+    let mut residual = tr_mul(&wide, near);
+    // At unit length, however far the probe is, nothing vanishes in `f32`.
+    let length = residual.normalize_mut();
+    let mut weights = Matrix::zeros(near.nrows(), 1);
+    let mut direction = weights.clone();
+    let (mut first_error, mut last_error) = (None, 1.0);
+    for _ in 0..MOST_STEPS {
+        let mut guess = narrowed(&residual);
+        solve_factored(rough.factor(), guess.as_mut_slice());
+        solve_factored(rough.factor(), guess.as_mut_slice());
+        let guess = widened(&guess);
+        let error = guess.dot(&residual);
+        if error <= TOLERANCE.powi(2) * *first_error.get_or_insert(error) {
+            break;
+        }
+        direction = guess + direction * (error / last_error);
+        last_error = error;
+        let image = tr_mul(&wide, &tr_mul(&wide, &direction)) + &direction * mu;
+        let step = error / image.dot(&direction);
+        weights += &direction * step;
+        residual -= image * step;
+    }
+    weights * length
 }
 
 /// Turns the cosines of unit vectors into exp(−‖a − b‖²/σ).

@@ -9,7 +9,7 @@ use super::nn::nearest_faces;
 use super::projection::{ProjectedProbe, Projection};
 use super::regression::scaled_ridge;
 use crate::recognition::batch::{Batch, matrix_of};
-use crate::recognition::linalg::{Cholesky, gram, scatter};
+use crate::recognition::linalg::{Cholesky, gram, scatter, widened};
 use crate::recognition::simd;
 use crate::recognition::subject::{Subject, dots_by_subject};
 
@@ -29,7 +29,7 @@ impl Span {
     pub fn of_each(batch: &Batch<f32>, projection: &Projection, ridge: f64) -> Vec<Self> {
         let mut faces = projection.apply(&batch.faces);
         let factors = simd::normalise_columns(&mut faces);
-        let faces = faces.cast::<f64>();
+        let faces = widened(&faces);
         let spans = batch.subjects.iter().map(|range| {
             let own = faces.columns(range.start, range.len());
             Self::new(own, &factors[range.clone()], ridge)

@@ -5,7 +5,10 @@ use nalgebra::DMatrix;
 
 use super::regression::within_class_errors;
 use super::sample::{NEGLIGIBLE, Sample};
-use crate::recognition::linalg::{Cholesky, Matrix, eigen, mul, scatter, tr_mul};
+use crate::recognition::linalg::{
+    Cholesky, Matrix, congruence, eigen, narrowed, scatter, tr_mul, upper_mul,
+};
+use crate::recognition::parallel::both;
 use crate::recognition::subject::Subject;
 use crate::recognition::{Criterion, TrainError, simd};
 
@@ -38,7 +41,7 @@ impl Projection {
         }
         let sample = Sample::new(subjects)?;
         let directions = solve(&sample, objective)?;
-        Ok(Self(directions.map(|it| sample.to_features(it).cast())))
+        Ok(Self(directions.map(|it| sample.to_features(it))))
     }
 
     /// Whether it drops so much that a subject it was not fitted on could not be told apart.
@@ -73,11 +76,11 @@ impl Projection {
 }
 
 /// The best directions; none if no face differs from its subject's others.
-fn solve(sample: &Sample, objective: &Objective) -> Result<Option<Matrix>, TrainError> {
-    let rank = sample.rank;
+fn solve(sample: &Sample, objective: &Objective) -> Result<Option<DMatrix<f32>>, TrainError> {
+    let (rank, ridge) = (sample.rank, objective.ridge);
     let sizes = || sample.subjects.iter().map(|subject| subject.count());
     let repeated = || sizes().filter(|&size| size > 1);
-    let mut within = sample.sum(|batch| scatter(&within_class_errors(batch, objective.ridge)));
+    let mut within = sample.sum(|batch| scatter(&within_class_errors(batch, ridge)));
     if within.trace() < NEGLIGIBLE {
         return Ok(None);
     }
@@ -94,17 +97,16 @@ fn solve(sample: &Sample, objective: &Objective) -> Result<Option<Matrix>, Train
     // Rounding mixes only directions that are about equally good, so f32 is enough from here on.
     let leading = |matrix: DMatrix<f32>| Ok(eigen(&matrix)?.1.columns(0, kept).into_owned());
     Ok(Some(match objective.criterion {
-        Criterion::Margin if kept == rank => Matrix::identity(rank, rank),
-        Criterion::Margin => leading((between() - within).cast())?.cast(),
+        Criterion::Margin if kept == rank => DMatrix::identity(rank, rank),
+        Criterion::Margin => leading(narrowed(&(between() - within)))?,
         Criterion::Ratio => {
             let floor = objective.shrinkage * within.trace() / rank.min(repeated().count()) as f64;
-            let whitening = Cholesky::new(within, floor).inverse_factor();
+            let whitening = || narrowed(&Cholesky::new(within, floor).inverse_factor());
             if kept == rank {
-                return Ok(Some(whitening));
+                return Ok(Some(whitening()));
             }
-            let (whitening, between) = (whitening.cast::<f32>(), between().cast());
-            let whitened = tr_mul(&whitening, &mul(&between, &whitening));
-            mul(&whitening, &leading(whitened)?).cast()
+            let (between, whitening) = both(|| narrowed(&between()), whitening);
+            upper_mul(&whitening, &leading(congruence(&whitening, &between))?)
         }
     }))
 }

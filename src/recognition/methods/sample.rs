@@ -1,7 +1,12 @@
 //! The faces that a projection is fitted on, in coordinates of their own span.
 
+use nalgebra::DMatrix;
+
 use crate::recognition::batch::{Batch, prefix_holding, runs, shuffled};
-use crate::recognition::linalg::{Cholesky, Matrix, eigen, gram, mul, scatter, tr_mul};
+use crate::recognition::linalg::{
+    Cholesky, Matrix, eigen, gram, mul, narrowed, scatter, tr_mul, widened,
+};
+use crate::recognition::parallel::halves;
 use crate::recognition::subject::Subject;
 use crate::recognition::{EXACT_FACES, TrainError};
 
@@ -51,7 +56,7 @@ impl<'a> Sample<'a> {
     }
 
     /// The sum of a square matrix from each batch.
-    pub fn sum(&self, term: impl Fn(&Batch<f64>) -> Matrix) -> Matrix {
+    pub fn sum(&self, term: impl Fn(&Batch<f64>) -> Matrix + Sync) -> Matrix {
         match &self.form {
             Form::Few { coordinates, .. } => term(coordinates),
             Form::Many { basis } => sum_over(&self.subjects, |mut batch| {
@@ -69,12 +74,13 @@ impl<'a> Sample<'a> {
     }
 
     /// Directions in these coordinates, as directions among the features.
-    pub fn to_features(&self, directions: Matrix) -> Matrix {
+    pub fn to_features(&self, directions: DMatrix<f32>) -> DMatrix<f32> {
         match &self.form {
+            // Nearly equal faces make large weights that cancel, so this takes `f64`.
             Form::Few {
                 faces, to_basis, ..
-            } => mul(faces, &mul(to_basis, &directions)),
-            Form::Many { basis: Some(basis) } => mul(basis, &directions),
+            } => narrowed(&mul(faces, &mul(to_basis, &widened(&directions)))),
+            Form::Many { basis: Some(basis) } => mul(&narrowed(basis), &directions),
             Form::Many { basis: None } => directions,
         }
     }
@@ -85,9 +91,13 @@ pub fn budget(dimensions: usize) -> usize {
     ((1 << 31) / dimensions.max(128).pow(2)).max(3072)
 }
 
-fn sum_over(subjects: &[&Subject], term: impl Fn(Batch<f64>) -> Matrix) -> Matrix {
-    let runs = runs(subjects, |subject| subject.count());
-    runs.map(|run| term(Batch::gather(run, usize::MAX))).sum()
+fn sum_over(subjects: &[&Subject], term: impl Fn(Batch<f64>) -> Matrix + Sync) -> Matrix {
+    let runs: Vec<_> = runs(subjects, |subject| subject.count()).collect();
+    let sum = |runs: &[&[&Subject]]| -> Matrix {
+        let batches = runs.iter().map(|run| Batch::gather(run, usize::MAX));
+        batches.map(&term).sum()
+    };
+    halves(&runs, sum).into_iter().sum()
 }
 
 fn few(Batch { faces, subjects }: Batch<f64>) -> Result<(usize, Form), TrainError> {

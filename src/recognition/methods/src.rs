@@ -7,7 +7,7 @@
 use nalgebra::DMatrix;
 
 use super::dictionary::{Atoms, Solver};
-use crate::recognition::linalg::gram;
+use crate::recognition::linalg::{gram, narrowed};
 use crate::recognition::params::SrcParams;
 
 /// A path is cut short here, which gives the exact solution for a larger penalty.
@@ -22,7 +22,7 @@ impl Src {
     pub fn new(atoms: &Atoms, params: SrcParams) -> Self {
         Self {
             sparsity: params.sparsity,
-            gram: gram(&atoms.matrix::<f64>()).cast(),
+            gram: narrowed(&gram(&atoms.matrix())),
         }
     }
 }

@@ -3,7 +3,7 @@
 
 use super::crc::Collaboration;
 use super::dictionary::{Atoms, Solver, restrict};
-use crate::recognition::linalg::Cholesky;
+use crate::recognition::linalg::{Cholesky, widened};
 use crate::recognition::params::TptsrParams;
 
 pub struct Tptsr {
@@ -31,7 +31,7 @@ impl Solver for Tptsr {
         );
         let (gram, near) = restrict(&self.first_stage.gram, &similarities, &kept);
         let mu = self.params.mu2.unwrap_or(self.params.mu);
-        let weights = Cholesky::new(gram, mu).solve(near);
+        let weights = Cholesky::new(widened(&gram), mu).solve(near);
         let weights: Vec<_> = kept.into_iter().zip(weights.iter().copied()).collect();
         atoms.share_errors(&self.first_stage.gram, &similarities, &weights)
     }
