@@ -11,11 +11,13 @@ impl Pipeline {
             Self::Vector => Recipe::default(),
             Self::Photo => Recipe {
                 score_shrinkage: 3.0,
-                prior: prior((0.10, 0.165), (0.0, 0.15)),
+                prior: prior((0.096, 0.181), (-0.073, 0.182)),
                 ..Recipe::default()
             },
-            Self::Crop => appearance(gabor_params(), prior((0.6, 0.22), (0.0, 0.19))),
-            Self::Pixels { .. } => appearance(pixel_params(), prior((1.7, 0.35), (0.0, 0.4))),
+            Self::Crop => appearance(gabor_params(), prior((0.761, 0.215), (-0.115, 0.200))),
+            Self::Pixels { .. } => {
+                appearance(pixel_params(), prior((0.868, 0.399), (-0.370, 0.419)))
+            }
         }
     }
 }
@@ -34,7 +36,7 @@ fn appearance(params: Value, prior: Option<Prior>) -> Recipe {
             .with(&params)
             .expect("the defaults are in range"),
         keep_all_dimensions: false,
-        score_shrinkage: 0.03,
+        score_shrinkage: 0.005,
         prior,
     }
 }

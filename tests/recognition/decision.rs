@@ -111,6 +111,17 @@ fn a_small_gallery_names_a_probe_that_is_nearly_an_enrolled_vector() {
 }
 
 #[test]
+fn a_handful_of_unlike_vectors_is_enough_to_name_an_ordinary_probe() {
+    // Two faces of one person have a cosine of about 0.8.
+    for (dimensions, subjects) in [(128, 4), (512, 5), (64, 8)] {
+        let mut population = Population::new(9, dimensions);
+        let (people, gallery) = population.people(&vec![1; subjects]);
+        let rates = probes(&mut population, &people, 1000).rates(&trained(&gallery), Method::Lcdrc);
+        rates.assert_within(FPIR, 0.0, &format!("{subjects} of {dimensions}"));
+    }
+}
+
+#[test]
 fn compare_is_a_gallery_of_one() {
     let mut population = Population::new(3, 128);
     let [a, b] = [population.person(), population.person()];

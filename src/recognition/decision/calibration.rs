@@ -4,11 +4,14 @@ use super::strangers::Strangers;
 use super::{Tail, Whitening};
 use crate::recognition::Recipe;
 use crate::recognition::batch::{Batch, prefix_holding, shuffled};
+use crate::recognition::linalg::{Cholesky, gram};
 use crate::recognition::subject::{Subject, SubjectId};
 
 /// Fewer subjects than this give neither a mean face nor a tail worth having.
 pub const FEWEST_SUBJECTS: usize = 12;
 const FACES_PER_SUBJECT: usize = 10;
+/// Each fold in turn plays the strangers. With fewer, the rest is too unlike the whole gallery.
+const FOLDS: usize = 5;
 
 /// The default has learnt nothing.
 #[derive(Default)]
@@ -34,7 +37,7 @@ impl Calibration {
             return Self::default();
         };
         let centred = subjects.len() >= FEWEST_SUBJECTS;
-        let fit = |subjects| {
+        let fit = |subjects: &[&Subject]| {
             let batch = Batch::gather(subjects, FACES_PER_SUBJECT);
             Whitening::fit(batch, recipe.score_shrinkage, centred)
         };
@@ -52,9 +55,12 @@ impl Calibration {
                 let sides = [first, second].map(|side| split_off(side, 2048).0);
                 strangers.add(&whitening, sides, FACES_PER_SUBJECT);
             } else {
-                let (first, second) = sample.split_at(sample.len() / 2);
-                for [probes, enrolled] in [[first, second], [second, first]] {
-                    strangers.add(&fit(enrolled), [probes, enrolled], FACES_PER_SUBJECT);
+                let compact = compacted(sample);
+                for fold in 0..FOLDS {
+                    let [start, end] = [fold, fold + 1].map(|it| it * compact.len() / FOLDS);
+                    let mut enrolled: Vec<_> = compact.iter().collect();
+                    let probes: Vec<_> = enrolled.drain(start..end).collect();
+                    strangers.add(&fit(&enrolled), [&probes, &enrolled], FACES_PER_SUBJECT);
                 }
             }
             Census {
@@ -66,6 +72,22 @@ impl Calibration {
         });
         Self { whitening, census }
     }
+}
+
+/// The subjects with the faces that are sampled, in no more dimensions than there are such faces.
+/// Every inner product stays as it was.
+fn compacted(subjects: &[&Subject]) -> Vec<Subject> {
+    let mut batch = Batch::gather(subjects, FACES_PER_SUBJECT);
+    if batch.faces.ncols() < batch.faces.nrows() {
+        batch.faces = Cholesky::new(gram(&batch.faces), 1e-6).factor().transpose();
+    }
+    let compact = subjects.iter().zip(batch.each_subject());
+    let compact = compact.map(|(subject, faces)| Subject {
+        id: subject.id,
+        face_ids: vec![0; faces.ncols()],
+        faces: faces.into_owned(),
+    });
+    compact.collect()
 }
 
 /// The first subjects, which give about `faces` faces, and the others.

@@ -19,7 +19,7 @@ use super::{Recipe, simd};
 /// How strangers score on public data. A gallery's own estimate can only be stricter.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Prior {
-    /// In a gallery that is untrained, or too small to have a mean face.
+    /// In a gallery too small to speak for itself, for faces whose values average zero.
     pub plain: Tail,
     /// Once the gallery's mean face is taken away.
     pub centred: Tail,

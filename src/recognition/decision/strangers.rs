@@ -1,6 +1,6 @@
 //! A gallery's subjects scored against each other, as stand-ins for strangers.
 
-use super::tail::{Tail, exceeded_by};
+use super::tail::{Tail, exceeded_by, transformed};
 use super::whitening::Whitening;
 use crate::recognition::batch::Batch;
 use crate::recognition::simd;
@@ -19,6 +19,12 @@ pub struct Strangers {
     /// The pairs that may be aliases: their mean score, and their scores.
     closest: Vec<(f32, Vec<f32>)>,
     subjects: usize,
+}
+
+/// Of transformed scores.
+pub struct Spread {
+    pub median: f64,
+    pub deviation: f64,
 }
 
 impl Strangers {
@@ -67,9 +73,13 @@ impl Strangers {
         self.scores.iter().chain(closest).copied().collect()
     }
 
-    /// The transformed median score. Needs two subjects.
-    pub fn median(&self) -> f64 {
-        exceeded_by(0.5, &mut self.all())
+    /// Needs two subjects.
+    pub fn spread(&self) -> Spread {
+        let mut all = self.all();
+        let median = exceeded_by(0.5, &mut all);
+        let squares = all.iter().map(|&it| (transformed(it) - median).powi(2));
+        let deviation = (squares.sum::<f64>() / all.len() as f64).sqrt();
+        Spread { median, deviation }
     }
 
     /// The tail without aliases, steepened to allow for the error of a small sample.

@@ -4,7 +4,7 @@
 //! and a quick look at the subjects that training has not seen.
 
 use super::calibration::{Census, FEWEST_SUBJECTS};
-use super::strangers::Strangers;
+use super::strangers::{Spread, Strangers};
 use super::tail::transformed;
 use super::{Calibration, Tail, Whitening};
 use crate::recognition::Recipe;
@@ -16,9 +16,11 @@ const NEWEST_FACES: usize = 2;
 /// Whatever the estimates say, an enrolled face itself is named.
 const HIGHEST: f32 = 0.9999;
 /// The median assumed for one vector of unknown origin: its strangers may well have a cosine of 0.6.
-const UNKNOWN_MEDIAN: f64 = 0.75;
+const UNKNOWN_MEDIAN: f64 = 0.7;
 /// The spread assumed for a few such vectors: from that of grey pixels to that of eight dimensions.
 const UNKNOWN_DEVIATION: (f64, f64) = (0.25, 0.4);
+/// However long its vectors, an embedding is not assumed to use more directions than this.
+const MOST_FREE_DIMENSIONS: usize = 128;
 
 /// Tails, each with the number of subjects that it speaks for.
 #[derive(Clone)]
@@ -38,19 +40,23 @@ impl Threshold {
         let unseen: Vec<_> = unseen.collect();
         let measured = (unseen.len() >= FEWEST_SUBJECTS).then(|| among(&unseen, whitening).tail());
 
+        let centred = |sampled: usize| match recipe.prior {
+            // The mean of a few faces is itself uncertain.
+            Some(prior) => prior.centred.raised(0.5 / sampled as f64),
+            None => spherical(dimensions, sampled),
+        };
+
         let Some(census) = census else {
-            let expected = match (recipe.prior, measured) {
-                (Some(prior), Some(_)) => prior.plain,
-                (Some(prior), None) => few_known(prior.plain, &unseen, whitening),
-                (None, Some(tail)) => spherical(dimensions, subjects).raised(tail.median),
+            let expected = match (measured, recipe.prior) {
+                (Some(tail), _) => centred(subjects).raised(tail.median),
+                (None, Some(prior)) => few_known(prior.plain, &unseen, whitening),
                 (None, None) => few_unknown(dimensions, &unseen, whitening),
             };
             let tails = [expected].into_iter().chain(measured);
             return Self(tails.map(|tail| (tail, subjects)).collect());
         };
         let Census { sampled, .. } = *census;
-        let expected = (recipe.prior).map_or(spherical(dimensions, sampled), |it| it.centred);
-        let trained = [expected, census.strangers];
+        let trained = [centred(sampled), census.strangers];
         let mut tails = trained.map(|tail| (tail, subjects)).to_vec();
         let newcomers = unseen.len().max(subjects.saturating_sub(census.subjects));
         if newcomers > 0 {
@@ -83,31 +89,50 @@ fn among(subjects: &[&Subject], whitening: &Whitening) -> Strangers {
     strangers
 }
 
-/// The median score among a few subjects. Two that reach `alias` are taken for one person.
-fn median(subjects: &[&Subject], whitening: &Whitening, alias: f64) -> Option<f64> {
-    let median = (subjects.len() > 1).then(|| among(subjects, whitening).median());
-    median.filter(|&median| subjects.len() > 2 || median < alias)
+/// How a few subjects score against each other. Two that reach `alias` are taken for one person.
+fn spread(subjects: &[&Subject], whitening: &Whitening, alias: f64) -> Option<Spread> {
+    let spread = (subjects.len() > 1).then(|| among(subjects, whitening).spread());
+    spread.filter(|spread| subjects.len() > 2 || spread.median < alias)
 }
 
 /// The prior, raised as far as the subjects are more alike than chance explains.
 fn few_known(prior: Tail, subjects: &[&Subject], whitening: &Whitening) -> Tail {
+    let prior = prior.raised(offset(subjects));
     let error = prior.deviation() * (2.0 / subjects.len() as f64).sqrt();
-    let median = median(subjects, whitening, prior.level(0.01, 1));
-    prior.raised(median.map_or(0.0, |median| (median - error - prior.median).max(0.0)))
+    let spread = spread(subjects, whitening, prior.level(0.01, 1));
+    prior.raised(spread.map_or(0.0, |it| (it.median - error - prior.median).max(0.0)))
 }
 
-/// A few vectors show roughly where strangers' scores lie, and not how widely they spread.
+/// A few vectors show roughly where strangers' scores lie. How widely they spread is assumed at
+/// first, and the assumption gives way as more pairs agree on less.
 fn few_unknown(dimensions: usize, subjects: &[&Subject], whitening: &Whitening) -> Tail {
-    let median = median(subjects, whitening, transformed(HIGHEST)).unwrap_or_else(|| {
-        // The cosine of a vector with its own values shuffled reveals an offset common to them all.
-        let long = subjects.first().filter(|_| dimensions >= 16);
-        let sum = long.map_or(0.0, |subject| subject.face(0).iter().sum());
-        transformed(sum * sum / dimensions as f32).max(UNKNOWN_MEDIAN)
-    });
+    let count = subjects.len().max(1) as f64;
     let (least, most) = UNKNOWN_DEVIATION;
-    let deviation = spherical_deviation(dimensions).clamp(least, most);
-    let error = 2.0 * deviation / (subjects.len().max(1) as f64).sqrt();
-    Tail::normal(median.max(0.0) + error, deviation)
+    let assumed = spherical_deviation(dimensions).clamp(least, most);
+    let (median, deviation) = match spread(subjects, whitening, transformed(HIGHEST)) {
+        Some(Spread { median, deviation }) => {
+            let floor = spherical_deviation(dimensions.min(MOST_FREE_DIMENSIONS));
+            // About what Student's t adds to the normal distribution, this far out.
+            let doubt = 1.0 + 3.0 / (count - 1.0);
+            (median, assumed.min(doubt * deviation.max(floor)))
+        }
+        None => (offset(subjects).max(UNKNOWN_MEDIAN), assumed),
+    };
+    // Where all share a component, some share more of it, and a few pairs say less of the median.
+    let median = median.max(0.0);
+    let error = (1.0 + 2.0 * median.tanh()) * deviation / count.sqrt();
+    Tail::normal(median + error, deviation)
+}
+
+/// What a level common to all of a face's values, such as brightness, adds to its transformed
+/// scores. Its cosine with its own values shuffled shows that, unless they are very few.
+fn offset(subjects: &[&Subject]) -> f64 {
+    let faces = subjects.iter().map(|subject| subject.face(0));
+    let offsets = faces.filter(|face| face.len() >= 16).map(|face| {
+        let sum: f32 = face.iter().sum();
+        transformed(sum * sum / face.len() as f32)
+    });
+    offsets.sum::<f64>() / subjects.len().max(1) as f64
 }
 
 /// Vectors spread evenly over a sphere, which is the best case; widened while `subjects` are few.
