@@ -128,7 +128,8 @@ impl Config {
         }
         let memory = memory_limit()?;
         if self.request_memory.0 == 0 {
-            let useful = ByteSize::mib(640).0 * self.workers.max(2) as u64;
+            // Enough for one of the largest photos, and for a camera's photo on every worker.
+            let useful = ByteSize::mib(64).0 * self.workers.max(20) as u64;
             self.request_memory.0 = useful.min(memory / 4);
         }
         if self.model_memory.0 == 0 {
