@@ -27,7 +27,7 @@ const open = (page, name) => page.locator(".tiles").getByText(name, { exact: tru
 scenario("any name is text, as a subject and as a gallery", async (page) => {
   for (const name of NAMES) {
     await server.call("PUT", `/galleries/${encodeURIComponent(name)}`, { pipeline: "crop" });
-    await page.goto("/");
+    await page.goto("#/");
     await page.getByRole("heading", { name, exact: true }).click();
     await page.getByLabel("Name").fill(name);
     await choose(page, "Choose photos", sample("probe/ada.png"));

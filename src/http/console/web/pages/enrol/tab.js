@@ -77,8 +77,8 @@ export function enrolTab(context) {
       const shutter = button("Take a photo", shoot, { icon: "camera", tone: "primary" });
       fill(
         view,
-        camera.element,
         h("div.row", shutter, button("Stop", hideCamera), camera.turnButton, tally),
+        camera.element,
       );
       (subject.value ? shutter : subject).focus();
     } catch (error) {
