@@ -4,7 +4,7 @@
 //! `cargo bench --bench methods [-- papers | hundred-thousand | million | sizes]`
 //!
 //! `PYTHON` names an interpreter that has numpy, scipy and faiss-cpu. The peer may use every core
-//! unless `OMP_NUM_THREADS` says otherwise; facespan uses one.
+//! unless `OMP_NUM_THREADS` says otherwise; facespan trains on two and answers a probe on one.
 
 #[path = "../../tests/recognition/people.rs"]
 #[allow(dead_code)]
@@ -75,19 +75,9 @@ fn assert_agree(own: &[i64], peer: &[i64], least: f64) {
 fn against_numpy(workload: &Workload, model: &Model, method: Method) {
     let peer = workload.peer(&method.to_string());
     let (training, trained) = fastest(7, || model.train(&[method]).unwrap());
-    // Training for `nn` fits the score and its threshold alone, for which the peer has nothing.
-    let (decision, _) = fastest(7, || model.train(&[Method::Nn]).unwrap());
     let (probe, choices) = workload.identify(&trained, method);
-    row(
-        &format!("{method} training, the method alone"),
-        training - decision,
-        Some(peer.train),
-    );
-    row(
-        &format!("{method} training, with the score and threshold"),
-        training,
-        Some(peer.train),
-    );
+    // The peer has nothing like the score and its threshold, which are fitted here too.
+    row(&format!("{method} training"), training, Some(peer.train));
     row(&format!("{method} probe"), probe, Some(peer.probe));
     assert_agree(&choices, &peer.choices, 0.99);
 }
@@ -127,11 +117,16 @@ fn million() {
         );
         assert_agree(&choices, &peer.choices, 0.999);
     }
-    row("one enrolment", workload.enrol_one(&model), None);
+    write_one(&workload, &model);
 
     let small = Workload::new(200, 5, 128, 0.7, 1);
     let model = small.load(Recipe::default()).train(&[Method::Lcdrc]);
-    row("one enrolment", small.enrol_one(&model.unwrap()), None);
+    write_one(&small, &model.unwrap());
+}
+
+fn write_one(workload: &Workload, model: &Model) {
+    row("one enrolment", workload.enrol_one(model), None);
+    row("one deletion", workload.delete_one(model), None);
 }
 
 /// Every method at a usual size and at ten times that; then a large `crop` gallery.

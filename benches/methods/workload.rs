@@ -88,6 +88,13 @@ impl Workload {
         median(times.collect())
     }
 
+    /// The median time to copy the snapshot and take a subject out of the copy.
+    pub fn delete_one(&self, model: &Model) -> f64 {
+        let ids = (0..self.subjects).step_by(self.subjects.div_ceil(200));
+        let times = ids.map(|id| timed(|| model.clone().update(vec![subject(id, &[])])).0);
+        median(times.collect())
+    }
+
     pub fn peer(&self, task: &str) -> Peer {
         let folder = tempfile::tempdir().unwrap();
         let write = |name, vectors: &mut dyn Iterator<Item = Vector>| {
