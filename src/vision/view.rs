@@ -70,7 +70,13 @@ impl View {
         let mut pixels = RgbImage::new(width, height);
         let source = TypedImageRef::<U8x3>::from_buffer(old_width, old_height, &self.pixels);
         let target = TypedImage::<U8x3>::from_buffer(width, height, &mut pixels);
-        let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::Hamming));
+        // Hamming is quick, but enlarges into blocks.
+        let filter = if width > old_width {
+            FilterType::CatmullRom
+        } else {
+            FilterType::Hamming
+        };
+        let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(filter));
         Resizer::new()
             .resize_typed(
                 &source.expect("three bytes a pixel"),

@@ -75,6 +75,7 @@ pub fn jpegs(image: &RgbImage) -> Vec<(&'static str, Vec<u8>)> {
         image.height() as usize,
         PixelFormat::Cmyk,
     );
+    let grey = DynamicImage::from(image.clone()).grayscale().into_rgb8();
     let sampled = |sampling| encoder(image).subsampling(sampling);
     let encoders = [
         ("JPEG 4:2:0", encoder(image)),
@@ -95,8 +96,7 @@ pub fn jpegs(image: &RgbImage) -> Vec<(&'static str, Vec<u8>)> {
             "progressive JPEG 4:4:4",
             sampled(Subsampling::S444).progressive(true),
         ),
-        ("arithmetic JPEG", encoder(image).arithmetic(true)),
-        ("grey JPEG", encoder(image).grayscale_from_color(true)),
+        ("grey JPEG", encoder(&grey).grayscale_from_color(true)),
         ("CMYK JPEG", inks.quality(92).subsampling(Subsampling::S444)),
     ];
     encoders

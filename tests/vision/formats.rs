@@ -51,7 +51,7 @@ fn a_reduced_jpeg_is_the_whole_one_scaled_down() {
             let whole = read(&file, 1.0).unwrap();
             for by in [2, 4, 8] {
                 let reduced = read(&file, 1.0 / by as f32).unwrap();
-                let is_rare = ["progressive", "arithmetic", "CMYK", "4:1:1"]
+                let is_rare = ["progressive", "CMYK", "4:1:1"]
                     .iter()
                     .any(|word| kind.contains(word));
                 let error = difference(&reduced, &averaged(&whole, if is_rare { 1 } else { by }));
@@ -104,11 +104,16 @@ fn what_is_transparent_becomes_white() {
 #[tokio::test]
 async fn a_foreign_format_is_named_beside_ours() {
     let server = Server::start().await;
+    let arithmetic = files::encoder(&drawing(8, 8))
+        .arithmetic(true)
+        .encode()
+        .unwrap();
     for (name, start) in [
         ("AVIF", &b"\0\0\0\x18ftypavif\0\0\0\0mif1miaf"[..]),
         ("video", b"\0\0\0\x14ftypqt  \0\0\0\0qt  "),
         ("PSD", b"8BPS\0\x01"),
         ("JPEG XL", b"\xff\x0a\xfa\x7f"),
+        ("arithmetic", &arithmetic),
         ("PDF", b"%PDF-1.7"),
         ("unknown", b"not an image at all"),
     ] {

@@ -59,9 +59,8 @@ fn decoding_stays_within_its_reservation_and_uses_a_fair_part() {
                 file.peak_memory(detail),
                 peak(|| file.upright(detail).unwrap()),
             );
-            eprintln!("{kind} at {detail} used {used} of {reserved}");
             assert!(
-                (reserved / 5..=reserved).contains(&used),
+                ((reserved - (4 << 20)) / 5..=reserved).contains(&used),
                 "{kind} at {detail} used {used} of {reserved}"
             );
         }
@@ -85,7 +84,6 @@ fn enrolling_a_photo_stays_within_its_reservation() {
             let (extractor, input) = (extractor(), Input::Image(file.into()));
             let reserved = extractor.peak_memory(&input).unwrap();
             let (_, used) = peak(|| extractor.enrol(&input, FaceChoice::Central).unwrap());
-            eprintln!("{size:?} used {used} of {reserved}");
             assert!(used <= reserved, "{size:?} used {used} of {reserved}");
         }
     }
@@ -133,7 +131,6 @@ async fn sixty_four_of_the_largest_photos_at_once_take_under_two_gigabytes() {
         .split_whitespace()
         .next()
         .unwrap();
-    eprintln!("peak {peak} kB");
     assert!(
         peak.parse::<u64>().unwrap() * 1024 < 2_000_000_000,
         "{peak} kB"

@@ -75,6 +75,23 @@ fn small_or_large_in_a_large_photo() {
     }
 }
 
+/// So small a face is at the edge of what the first glance sees, and its place among the pixels matters.
+#[test]
+#[ignore = "needs FACESPAN_TEST_ASSETS"]
+fn eighty_pixels_high_anywhere_in_twelve_megapixels() {
+    let Scene { image, face } = scene([4200, 3200], 80);
+    for step in 0..12 {
+        let [x, y] = [13 * step, 200 - 17 * step];
+        let part = imageops::crop_imm(&image, x as u32, y as u32, 4000, 3000).to_image();
+        let moved = Rect {
+            x: face.x - x,
+            y: face.y - y,
+            ..face
+        };
+        assert_shows(&format!("moved by {x}, {y}"), jpeg(&part), moved, 0.85);
+    }
+}
+
 #[test]
 #[ignore = "needs FACESPAN_TEST_ASSETS"]
 fn a_part_of_any_jpeg_has_its_full_detail() {

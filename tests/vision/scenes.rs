@@ -99,6 +99,5 @@ pub fn assert_shows(what: &str, file: Vec<u8>, face: Rect, least_cosine: f32) {
         "{what}: {boxes:?}, not {face:?}"
     );
     let cosine = cosine(&found[0].features, &PORTRAIT.1.features);
-    eprintln!("{what}: cosine {cosine}");
     assert!(cosine >= least_cosine, "{what}: cosine {cosine}");
 }

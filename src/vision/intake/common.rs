@@ -6,7 +6,7 @@ use image::{
     ColorType, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbImage, metadata::Orientation,
 };
 
-use super::{Header, flatten::flatten};
+use super::{Header, SPARE_BYTES, flatten::flatten};
 use crate::vision::Error;
 
 /// What a decoder may allocate before the image's size is known: colour profiles, text, tables.
@@ -39,7 +39,7 @@ pub fn decode(bytes: &[u8], format: ImageFormat, header: Header) -> Result<RgbIm
     let mut decoder = decoder(bytes, format)?;
     decoder
         .set_limits(allowing(
-            header.coded_pixels() * header.bytes_per_pixel + METADATA_BYTES,
+            header.coded_pixels() * header.bytes_per_pixel + SPARE_BYTES / 2,
         ))
         .map_err(refusal)?;
     let colour: ColorType = decoder.color_type();

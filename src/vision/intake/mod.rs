@@ -29,6 +29,9 @@ const BLOCK: u64 = 64;
 /// A smaller JPEG is decoded whole as quickly.
 const LEAST_SCANNED_PIXELS: u64 = 600_000;
 
+/// For a decoder's tables, and for tiles or frames that reach past a small image.
+const SPARE_BYTES: u64 = 4 << 20;
+
 /// What a file claims, read without decoding it.
 #[derive(Debug, Clone, Copy)]
 struct Header {
@@ -108,7 +111,7 @@ impl<'a> ImageFile<'a> {
             self.header.bytes_per_pixel
         };
         // Decoders copy the coded data, or the metadata and then the coded data.
-        (self.header.coded_pixels() * bytes_per_pixel) as usize + 2 * self.bytes.len()
+        (self.header.coded_pixels() * bytes_per_pixel + SPARE_BYTES) as usize + 2 * self.bytes.len()
     }
 
     /// The whole image, upright and at least `detail` times its size.

@@ -21,7 +21,7 @@ use super::{
 /// An image that is taken whole is first brought down to this long side.
 const REDUCED_SIDE: f32 = 1000.0;
 /// A glance or a face is made from pixels that have at least this share of its detail.
-const ENOUGH_DETAIL: f32 = 0.75;
+const ENOUGH_DETAIL: f32 = 0.7;
 /// For the embedder's maps, the parts decoded for a face, and its crop.
 const FACE_MEMORY: usize = 8 << 20;
 

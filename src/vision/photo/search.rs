@@ -14,14 +14,14 @@ use crate::vision::{
 };
 
 /// A photo's long side, and that of the first glance at it. Between these the glance grows evenly.
-/// A face of 80 pixels stays at 12 or more, which is enough to be proposed, up to 10,320.
+/// Up to the last, a face of 80 pixels keeps nearly 14, which is enough to be proposed.
 const GLANCES: [[f32; 2]; 6] = [
     [0., 0.],
     [384., 384.],
     [640., 384.],
-    [1066., 640.],
-    [4128., 640.],
-    [10_320., 1600.],
+    [1173., 704.],
+    [4096., 704.],
+    [9300., 1600.],
 ];
 /// The detector misses faces over about this size, so they get a glance of their own.
 const LARGEST_FACE: u32 = 300;
@@ -51,7 +51,7 @@ const CLEAR_TILT: f32 = 0.2;
 const LOOK_SIDE: u32 = 128;
 const LOOK_FACE: f32 = 80.0;
 /// Close looks end after this many in a row in vain, and one more for every four faces found.
-const PATIENCE: usize = 3;
+const PATIENCE: usize = 4;
 /// Bounds the time that a crowd takes.
 const MOST_CLOSE_LOOKS: usize = 512;
 

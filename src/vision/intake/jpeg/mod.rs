@@ -17,12 +17,13 @@ const MAX_SCANS: usize = 100;
 pub fn header(bytes: &[u8]) -> Result<Header, Error> {
     let decoder = Decoder::new_header_only(bytes, DecodeLimits::default()).map_err(refusal)?;
     let frame = decoder.header();
-    if frame.precision != 8 || frame.is_lossless {
-        let kind = "a JPEG that is lossless or has more than 8 bits";
+    // Cameras and browsers use none of these, and arithmetic coding does not show a truncation.
+    if frame.precision != 8 || frame.is_lossless || decoder.is_arithmetic() {
+        let kind = "a JPEG that is lossless, arithmetic-coded or deeper than 8 bits";
         return Err(Error::UnsupportedFormat(kind.into()));
     }
-    // What is held for a pixel, in quarters of a byte: the planes as coded, their coefficients if
-    // they come in several scans, the planes enlarged, and the result.
+    // What is held for a pixel, in quarters of a byte: the planes as coded, first with their
+    // coefficients if they come in several scans, then with the planes enlarged and the result.
     let areas = frame.components.iter().map(|component| {
         u64::from(component.horizontal_sampling) * u64::from(component.vertical_sampling)
     });
@@ -39,9 +40,8 @@ pub fn header(bytes: &[u8]) -> Result<Header, Error> {
         size,
         coded_size: size,
         orientation: orientation.unwrap_or(Orientation::NoTransforms),
-        bytes_per_pixel: (coded + coefficients + enlarged).div_ceil(4) + 3,
+        bytes_per_pixel: (coded + coefficients.max(enlarged + 4 * 3)).div_ceil(4),
         scannable: !decoder.has_multiple_scans()
-            && !decoder.is_arithmetic()
             && matches!(
                 decoder.jpeg_color_space(),
                 ColorSpace::YCbCr | ColorSpace::Grayscale
