@@ -22,14 +22,15 @@ const PING_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// - An acknowledged write must be on disk.
 /// - A replica that dies in a transaction must release its gallery before others give up waiting.
-/// - Every statement has an index, and a plan made while a table was small outlives an import.
+/// - Every statement is written to follow indexes, whatever the planner believes of a gallery's size.
 const SESSION: &str = "
     SELECT set_config('synchronous_commit', 'on', false)
     WHERE current_setting('synchronous_commit') = 'off';
     SET idle_in_transaction_session_timeout = '15s';
     SET lock_timeout = '20s';
     SET default_transaction_isolation = 'read committed';
-    SET enable_seqscan = off;
+    SET enable_seqscan = off; SET enable_sort = off;
+    SET enable_hashjoin = off; SET enable_mergejoin = off;
     SET jit = off";
 
 pub(super) async fn open(url: &str, connections: u32) -> anyhow::Result<Store> {

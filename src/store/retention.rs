@@ -55,7 +55,7 @@ impl Write<'_> {
         let query = sqlx::query(note_ages!(
             "SELECT subject_id FROM changes WHERE gallery_id = $1 AND revision = $2"
         ));
-        let query = query.bind(self.gallery.id).bind(revision);
+        let query = query.bind(self.gallery.id).bind(revision).persistent(false);
         query.execute(&mut *self.transaction).await?;
         Ok(())
     }

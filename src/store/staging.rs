@@ -1,14 +1,18 @@
 //! Imports: rows gather in a gallery with no name, and are published in one step.
 
+use sqlx::Any;
+
 use super::{Error, GalleryRow, NewGallery, Result, Store, Write, now};
 
-/// Pairs each staged subject `s` (in gallery $1) with its namesake `t` (in gallery $2).
-macro_rules! namesakes {
-    ($before:literal, $after:literal) => {
+/// A statement with `pairs` in scope: each subject of gallery $1 as `staged`, and its namesake in
+/// gallery $2, if any, as `kept`. Given a join, a planner might walk the larger gallery instead.
+macro_rules! with_pairs {
+    ($statement:literal) => {
         concat!(
-            $before,
-            " WHERE s.gallery_id = $1 AND t.gallery_id = $2 AND t.name = s.name ",
-            $after
+            "WITH pairs AS MATERIALIZED (SELECT id AS staged, metadata,
+             (SELECT id FROM subjects WHERE gallery_id = $2 AND name = s.name) AS kept
+             FROM subjects s WHERE gallery_id = $1) ",
+            $statement
         )
     };
 }
@@ -80,45 +84,41 @@ impl Write<'_> {
         let staged = set_staged_at(&mut self.transaction, staged, None).await?;
         let (target, revision) = (self.gallery.id, self.gallery.revision + 1);
 
-        sqlx::query(
-            "INSERT INTO changes (gallery_id, revision, subject_id)
-             SELECT $2, $3, COALESCE(t.id, s.id) FROM subjects s
-             LEFT JOIN subjects t ON t.gallery_id = $2 AND t.name = s.name WHERE s.gallery_id = $1",
-        )
-        .bind(staged.id)
-        .bind(target)
-        .bind(revision)
-        .execute(&mut *self.transaction)
-        .await?;
-
-        let mut run = async |sql: &'static str| {
-            let query = sqlx::query(sql).bind(staged.id).bind(target);
-            let done = query.execute(&mut *self.transaction).await?;
-            Ok::<_, Error>(done.rows_affected() as i64)
+        // Each is planned anew, for the tables as the import has left them.
+        let statement = |sql| {
+            sqlx::query::<Any>(sql)
+                .bind(staged.id)
+                .bind(target)
+                .persistent(false)
         };
-        // A face that is there already counts as sent again, and its staged copy stays behind.
-        run(namesakes!(
-            "UPDATE faces SET sent_at = again.sent_at FROM subjects s CROSS JOIN subjects t CROSS JOIN faces again",
-            "AND again.subject_id = s.id AND faces.subject_id = t.id AND faces.sha256 = again.sha256
-             AND faces.box = again.box AND faces.sent_at < again.sent_at"
-        ))
-        .await?;
-        run(namesakes!(
-            "UPDATE faces SET subject_id = t.id FROM subjects s CROSS JOIN subjects t",
-            "AND faces.subject_id = s.id AND NOT EXISTS (SELECT 1 FROM faces kept
-             WHERE kept.sha256 = faces.sha256 AND kept.subject_id = t.id AND kept.box = faces.box)"
-        ))
-        .await?;
-        run(namesakes!(
-            "UPDATE subjects AS t SET metadata = s.metadata FROM subjects s",
-            "AND s.metadata IS NOT NULL"
-        ))
-        .await?;
-        let subjects = run(
-            "UPDATE subjects SET gallery_id = $2 WHERE gallery_id = $1 AND NOT EXISTS
-             (SELECT 1 FROM subjects t WHERE t.gallery_id = $2 AND t.name = subjects.name)",
-        )
-        .await?;
+        let mut moved = 0;
+        for query in [
+            statement(with_pairs!(
+                "INSERT INTO changes (gallery_id, revision, subject_id)
+                 SELECT $2, $3, COALESCE(kept, staged) FROM pairs"
+            ))
+            .bind(revision),
+            // A face that is there already counts as sent again, and its staged copy stays behind.
+            statement(with_pairs!(
+                "UPDATE faces SET sent_at = again.sent_at FROM pairs CROSS JOIN faces again
+                 WHERE again.subject_id = staged AND faces.subject_id = kept AND faces.sha256 = again.sha256
+                 AND faces.box = again.box AND faces.sent_at < again.sent_at"
+            )),
+            statement(with_pairs!(
+                "UPDATE faces SET subject_id = kept FROM pairs
+                 WHERE subject_id = staged AND kept IS NOT NULL AND NOT EXISTS (SELECT 1 FROM faces own
+                 WHERE own.sha256 = faces.sha256 AND own.subject_id = kept AND own.box = faces.box)"
+            )),
+            statement(with_pairs!(
+                "UPDATE subjects SET metadata = pairs.metadata FROM pairs
+                 WHERE id = kept AND pairs.metadata IS NOT NULL"
+            )),
+            statement(with_pairs!(
+                "UPDATE subjects SET gallery_id = $2 FROM pairs WHERE id = staged AND kept IS NULL"
+            )),
+        ] {
+            moved = query.execute(&mut *self.transaction).await?.rows_affected() as i64;
+        }
 
         let (left_behind, fullest): (i64, i64) = sqlx::query_as(
             "SELECT (SELECT COUNT(*) FROM subjects s JOIN faces ON subject_id = s.id WHERE gallery_id = $1),
@@ -128,10 +128,12 @@ impl Write<'_> {
         .bind(staged.id)
         .bind(target)
         .bind(revision)
+        .persistent(false)
         .fetch_one(&mut *self.transaction)
         .await?;
 
-        self.gallery.subjects += subjects;
+        // The last statement moved the subjects that have no namesake.
+        self.gallery.subjects += moved;
         self.gallery.faces += staged.faces - left_behind;
         self.changed = true;
         Ok(fullest)

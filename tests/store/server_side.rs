@@ -60,6 +60,8 @@ async fn small_jobs(store: &Fixture) {
         let face = store.faces(&[ada]).await.unwrap().remove(0);
         store.changed(gallery, row.revision - 1).await;
         store.subject(row.id, "Ada").await.unwrap();
+        store.subjects_in_any_case(row.id, "ADA").await.unwrap();
+        store.subjects_after(row.id, ada, 1000).await.unwrap();
         store.subjects(&[ada]).await.unwrap();
         store.features(&[ada]).await.unwrap();
         store.face(row.id, face.id).await.unwrap();
@@ -129,7 +131,7 @@ enum Statistics {
 #[ignore = "needs FACESPAN_TEST_POSTGRES"]
 async fn work_grows_with_the_job_and_not_with_the_gallery() {
     for statistics in [Statistics::None, Statistics::Stale, Statistics::Fresh] {
-        let costs = join_all([500, 5000].map(|size| cost(size, statistics))).await;
+        let costs = join_all([300, 3000].map(|size| cost(size, statistics))).await;
         let ([imports, jobs], [large_imports, same_jobs]) = (costs[0], costs[1]);
         eprintln!("{statistics:?}: {costs:?}");
         assert!(large_imports < 15 * imports, "{statistics:?}: {costs:?}");

@@ -39,7 +39,8 @@ CREATE TABLE faces (
     crop        BYTEA,
     UNIQUE (sha256, subject_id, box)
 );
-CREATE INDEX faces_of_subject ON faces (subject_id, sent_at);
+-- In the order that faces are read, or the planner would get that order from the primary key.
+CREATE INDEX faces_of_subject ON faces (subject_id, id);
 
 -- The planner's statistics keep sample values, which would outlive an erasure.
 ALTER TABLE subjects
@@ -58,6 +59,11 @@ CREATE TABLE changes (
     subject_id  BIGINT NOT NULL,
     PRIMARY KEY (gallery_id, revision, subject_id)
 );
+
+-- Statistics from before a gallery was filled would say that it has one row, and then any index
+-- that starts with `gallery_id` looks as good as the right one.
+ALTER TABLE subjects ALTER gallery_id SET STATISTICS 0;
+ALTER TABLE changes ALTER gallery_id SET STATISTICS 0, ALTER revision SET STATISTICS 0;
 
 CREATE TABLE api_keys (
     id          TEXT PRIMARY KEY,
