@@ -5,12 +5,14 @@ use sqlx::Any;
 use super::{Error, GalleryRow, NewGallery, Result, Store, Write, now};
 
 /// A statement with `pairs` in scope: each subject of gallery $1 as `staged`, and its namesake in
-/// gallery $2, if any, as `kept`. Given a join, a planner might walk the larger gallery instead.
+/// gallery $2, if any, as `kept`. Given a join, a planner might walk the larger gallery instead;
+/// and asking for the order of names leaves it no index but theirs.
 macro_rules! with_pairs {
     ($statement:literal) => {
         concat!(
             "WITH pairs AS MATERIALIZED (SELECT id AS staged, metadata,
-             (SELECT id FROM subjects WHERE gallery_id = $2 AND name = s.name) AS kept
+             (SELECT id FROM subjects WHERE gallery_id = $2 AND name BETWEEN s.name AND s.name
+              ORDER BY name) AS kept
              FROM subjects s WHERE gallery_id = $1) ",
             $statement
         )
