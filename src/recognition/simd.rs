@@ -71,6 +71,26 @@ vectorised! {
 }
 
 vectorised! {
+    /// The columns that `weights` name, each times its weight, summed in `f64`.
+    fn combine_some<'a>(_simd, matrix: &'a DMatrix<f32>, weights: &'a [(usize, f64)]) -> Vec<f64> {
+        let rows = matrix.nrows();
+        let mut sum = vec![0.0; rows];
+        // Four at a time, so that the sum is read and written less often.
+        for group in weights.chunks(4) {
+            let terms: [_; 4] = std::array::from_fn(|place| {
+                let (index, weight) = group.get(place).copied().unwrap_or_default();
+                (&matrix.as_slice()[index * rows..][..rows], weight)
+            });
+            let [(a, wa), (b, wb), (c, wc), (d, wd)] = terms;
+            for ((((sum, &a), &b), &c), &d) in sum.iter_mut().zip(a).zip(b).zip(c).zip(d) {
+                *sum += wa * f64::from(a) + wb * f64::from(b) + wc * f64::from(c) + wd * f64::from(d);
+            }
+        }
+        sum
+    }
+}
+
+vectorised! {
     /// Uᵀy and U·Uᵀy, reading U once.
     fn project<'a>(simd, matrix: &'a DMatrix<f32>, probe: &'a [f32]) -> (Vec<f32>, Vec<f32>) {
         let (mut weights, mut sum) = (vec![0.0; matrix.ncols()], vec![0.0; probe.len()]);

@@ -4,11 +4,12 @@
 //! is lowered from where w = 0, a segment at a time. Unlike descent methods, this is not slowed
 //! by faces that are nearly parallel.
 
-use nalgebra::DMatrix;
+use nalgebra::{DMatrix, DVectorView};
 
 use super::dictionary::{Atoms, Solver};
 use crate::recognition::linalg::{gram, narrowed};
 use crate::recognition::params::SrcParams;
+use crate::recognition::simd;
 
 /// A path is cut short here, which gives the exact solution for a larger penalty.
 const MOST_SEGMENTS: usize = 600;
@@ -54,12 +55,9 @@ fn lasso(gram: &DMatrix<f32>, similarities: &[f32], sparsity: f64) -> Vec<(usize
             .iter()
             .map(|&(face, _)| correlations[face].signum());
         let direction = active.solve(signs.collect());
-        let mut slopes = vec![0.0; correlations.len()];
-        for (&(face, _), rate) in active.weights.iter().zip(&direction) {
-            for (slope, &value) in slopes.iter_mut().zip(gram.column(face).as_slice()) {
-                *slope += rate * f64::from(value);
-            }
-        }
+        let faces = active.weights.iter().map(|&(face, _)| face);
+        let rates: Vec<_> = faces.zip(direction.iter().copied()).collect();
+        let slopes = simd::combine_some(gram, &rates);
 
         let (mut step, mut event) = (penalty - sparsity, Event::Done);
         for face in (0..slopes.len()).filter(|&face| may_join[face]) {
@@ -111,7 +109,7 @@ struct ActiveSet {
 impl ActiveSet {
     fn forward(&self, mut values: Vec<f64>) -> Vec<f64> {
         for (i, row) in self.factor.iter().enumerate() {
-            let known: f64 = row[..i].iter().zip(&values).map(|(a, b)| a * b).sum();
+            let known = DVectorView::from(&row[..i]).dot(&DVectorView::from(&values[..i]));
             values[i] = (values[i] - known) / row[i];
         }
         values
