@@ -38,7 +38,6 @@ ENV PATH=/usr/bin \
     FACESPAN_LISTEN=0.0.0.0:8080 \
     FACESPAN_DATA_DIR=/data \
     FACESPAN_MODELS_DIR=/usr/share/facespan/models \
-    FACESPAN_ONNXRUNTIME_LIBRARY=/usr/lib/libonnxruntime.so \
     ORT_DISABLE_TELEMETRY=1
 USER 65532:65532
 VOLUME /data

@@ -44,12 +44,9 @@ def classic(create: Callable[[], Any], split: Split) -> Outcome:
         np.array([names.index(name) for name, _ in faces]),
     )
     found = (
-        recogniser.predict(read(it, cv2.IMREAD_GRAYSCALE))
-        for it in protocols.questions(split)
+        recogniser.predict(read(it, cv2.IMREAD_GRAYSCALE)) for it in protocols.questions(split)
     )
-    return Outcome.of(
-        split, (Answer(names[label], -distance) for label, distance in found)
-    )
+    return Outcome.of(split, (Answer(names[label], -distance) for label, distance in found))
 
 
 class Sface:
@@ -81,23 +78,16 @@ class Sface:
             face = cv2.resize(image, (112, 112))
         else:
             offsets = faces[:, :2] + (faces[:, 2:4] - np.array(size)) / 2
-            face = self.embedder.alignCrop(
-                padded, faces[np.linalg.norm(offsets, axis=1).argmin()]
-            )
+            face = self.embedder.alignCrop(padded, faces[np.linalg.norm(offsets, axis=1).argmin()])
         embedding = self.embedder.feature(face)[0]
         return np.asarray(embedding / np.linalg.norm(embedding))
 
     def __call__(self, split: Split) -> Outcome:
         names = [name for name, files in split.enrolled.items() for _ in files]
-        known = np.array(
-            [self.embed(it) for files in split.enrolled.values() for it in files]
-        )
-        cosines = (
-            np.array([self.embed(it) for it in protocols.questions(split)]) @ known.T
-        )
+        known = np.array([self.embed(it) for files in split.enrolled.values() for it in files])
+        cosines = np.array([self.embed(it) for it in protocols.questions(split)]) @ known.T
         answers = (
-            Answer(names[it.argmax()], it.max(), it.max() >= SFACE_THRESHOLD)
-            for it in cosines
+            Answer(names[it.argmax()], it.max(), it.max() >= SFACE_THRESHOLD) for it in cosines
         )
         return Outcome.of(split, answers)
 
@@ -129,12 +119,8 @@ def main() -> None:
     for name, each in (("orl", 5), ("pie09", 8)):
         for title, recognise in recognisers.items():
             splits = protocols.random_splits(args.data / name, each, args.splits)
-            errors = protocols.spread(
-                [recognise(split).rank1_error() for split in splits]
-            )
-            print(
-                f"{title}, {name} with {each} each: rank-1 error {errors}", flush=True
-            )
+            errors = protocols.spread([recognise(split).rank1_error() for split in splits])
+            print(f"{title}, {name} with {each} each: rank-1 error {errors}", flush=True)
 
 
 if __name__ == "__main__":

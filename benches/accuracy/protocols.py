@@ -53,17 +53,13 @@ class Outcome:
         return percent(answer.named for answer in self.strangers)
 
     def fnir(self) -> float:
-        return percent(
-            answer.first != name or not answer.named for name, answer in self.mates
-        )
+        return percent(answer.first != name or not answer.named for name, answer in self.mates)
 
     def fnir_at(self, fpir: float) -> float:
         """At the lowest threshold that names at most `fpir` percent of the strangers."""
         scores = sorted((answer.score for answer in self.strangers), reverse=True)
         refused = scores[int(fpir / 100 * len(scores))]
-        return percent(
-            it.first != name or it.score <= refused for name, it in self.mates
-        )
+        return percent(it.first != name or it.score <= refused for name, it in self.mates)
 
 
 def questions(split: Split) -> list[Path]:
@@ -79,9 +75,7 @@ def spread(values: Sequence[float]) -> str:
 
 
 def images(folder: Path) -> list[Path]:
-    return sorted(
-        it for it in folder.iterdir() if it.suffix.lower() in {".jpg", ".png", ".pgm"}
-    )
+    return sorted(it for it in folder.iterdir() if it.suffix.lower() in {".jpg", ".png", ".pgm"})
 
 
 def people(folder: Path) -> People:
@@ -105,13 +99,9 @@ def random_splits(
     everyone = people(folder)
     for seed in range(splits):
         chance = random.Random(seed)
-        shuffled = {
-            name: chance.sample(files, len(files)) for name, files in everyone.items()
-        }
+        shuffled = {name: chance.sample(files, len(files)) for name, files in everyone.items()}
         chosen = sorted(chance.sample(list(everyone), known or len(everyone)))
-        split = divide(
-            {name: shuffled.pop(name) for name in chosen}, itertools.repeat(each)
-        )
+        split = divide({name: shuffled.pop(name) for name in chosen}, itertools.repeat(each))
         split.strangers = [file for files in shuffled.values() for file in files]
         yield split
 

@@ -45,11 +45,7 @@ class Figure:
         return self.goal is None or fmean(self.values) <= self.goal
 
     def __str__(self) -> str:
-        shown = (
-            protocols.spread(self.values)
-            if self.values[1:]
-            else f"{self.values[0]:.2f}"
-        )
+        shown = protocols.spread(self.values) if self.values[1:] else f"{self.values[0]:.2f}"
         goal = "" if self.goal is None else f"at most {self.goal:.2f}"
         return f"{self.name:60} {shown:14} {goal}{'' if self.is_met() else '  MISSED'}"
 
@@ -88,15 +84,11 @@ class Gallery:
         files = protocols.questions(self.split)
         answers = [Answer() for _ in files]
         for start in range(0, len(files), BATCH):
-            reply = self.send(
-                "/identify", files[start : start + BATCH], method=method, top="1"
-            )
+            reply = self.send("/identify", files[start : start + BATCH], method=method, top="1")
             for face in reply.raise_for_status().json()["faces"]:
                 for first in face["candidates"]:
                     score = -first["residual"] if by_distance else first["score"]
-                    answer = Answer(
-                        first["subject"], score, face["subject"] is not None
-                    )
+                    answer = Answer(first["subject"], score, face["subject"] is not None)
                     answers[start + face.get("input", 0)] = answer
         return Outcome.of(self.split, answers)
 
@@ -152,12 +144,8 @@ class Bench:
         yield Figure("photo, LFW uneven: rank-1 error, lcdrc", [outcome.rank1_error()])
         yield Figure("photo, LFW uneven: FPIR", [outcome.fpir()], 0.6)
         yield Figure("photo, LFW uneven: FNIR", [outcome.fnir()], 4)
-        yield Figure(
-            "photo, LFW uneven: FNIR at FPIR 0.3%, nearest by cosine", [cosine]
-        )
-        yield Figure(
-            "photo, LFW uneven: FNIR at FPIR 0.3%", [outcome.fnir_at(0.3)], cosine / 2
-        )
+        yield Figure("photo, LFW uneven: FNIR at FPIR 0.3%, nearest by cosine", [cosine])
+        yield Figure("photo, LFW uneven: FNIR at FPIR 0.3%", [outcome.fnir_at(0.3)], cosine / 2)
 
     def cuts(self) -> Iterator[Figure]:
         for size in (1, 2, 10, 100):
@@ -165,12 +153,8 @@ class Bench:
             [outcomes] = self.outcomes(splits)
             rates = [it.fpir() for it in outcomes]
             yield Figure(f"photo, LFW cut to {size}: FPIR", rates, 0.6)
-            yield Figure(
-                f"photo, LFW cut to {size}: FPIR of the worst", [max(rates)], 2
-            )
-            yield Figure(
-                f"photo, LFW cut to {size}: FNIR", [it.fnir() for it in outcomes]
-            )
+            yield Figure(f"photo, LFW cut to {size}: FPIR of the worst", [max(rates)], 2)
+            yield Figure(f"photo, LFW cut to {size}: FNIR", [it.fnir() for it in outcomes])
 
     def crop(self) -> Iterator[Figure]:
         methods = ("lcdrc", "ktsrc")
@@ -189,9 +173,7 @@ class Bench:
         for name, each in (("orl", 5), ("pie09", 8)):
             half = len(protocols.people(self.data / name)) // 2
             for known, fpir, fnir in ((half, 1, 25), (2, 2, None)):
-                splits = protocols.random_splits(
-                    self.data / name, each, self.splits, known
-                )
+                splits = protocols.random_splits(self.data / name, each, self.splits, known)
                 [outcomes] = self.outcomes(splits, pipeline="crop")
                 title = f"crop, {name} with {known} people enrolled"
                 yield Figure(f"{title}: FPIR", [it.fpir() for it in outcomes], fpir)
@@ -200,9 +182,7 @@ class Bench:
     def pixels(self) -> Iterator[Figure]:
         for (name, each, side), expected in PIXEL_ERRORS.items():
             splits = protocols.random_splits(self.data / name, each, self.splits)
-            outcomes = self.outcomes(
-                splits, PIXEL_METHODS, pipeline="pixels", size=[side, side]
-            )
+            outcomes = self.outcomes(splits, PIXEL_METHODS, pipeline="pixels", size=[side, side])
             for method, error, found in zip(PIXEL_METHODS, expected, outcomes):
                 title = f"pixels, {name} with {each} each: rank-1 error, {method}"
                 yield Figure(title, [it.rank1_error() for it in found], error + 1)
@@ -229,12 +209,8 @@ def main() -> None:
     parser.add_argument("--url", required=True)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--splits", type=int, default=10, help="of ORL and PIE")
-    parser.add_argument(
-        "--galleries", type=int, default=5, help="of each size that LFW is cut to"
-    )
-    parser.add_argument(
-        "--strangers", type=int, default=500, help="shown to each of those"
-    )
+    parser.add_argument("--galleries", type=int, default=5, help="of each size that LFW is cut to")
+    parser.add_argument("--strangers", type=int, default=500, help="shown to each of those")
     args = parser.parse_args()
 
     key = os.environ.get("FACESPAN_API_KEY")

@@ -41,9 +41,7 @@ def grids_for(pipeline: str) -> dict[str, Grid]:
     }
 
 
-def evaluate(
-    command: list[str], sets: list[str]
-) -> list[tuple[dict[str, Any], Errors]]:
+def evaluate(command: list[str], sets: list[str]) -> list[tuple[dict[str, Any], Errors]]:
     """Each row of the report, with its errors."""
     reports = []
     for spec in sets:
@@ -76,9 +74,7 @@ def main() -> None:
     parser.add_argument("sets", nargs="+", metavar="DIR[:N]")
     parser.add_argument("--methods", nargs="+", choices=grids_for("crop"))
     parser.add_argument("--splits", type=int, default=2)
-    parser.add_argument(
-        "--binary", default=Path(__file__).parents[2] / "target/release/facespan"
-    )
+    parser.add_argument("--binary", default=Path(__file__).parents[2] / "target/release/facespan")
     args = parser.parse_args(own)
 
     grids = grids_for(args.pipeline)
@@ -97,15 +93,11 @@ def main() -> None:
 
     changes = {}
     for method in grids:
-        points = [
-            (row["params"], errors) for row, errors in swept if row["method"] == method
-        ]
+        points = [(row["params"], errors) for row, errors in swept if row["method"] == method]
         print(method)
         for params, errors in [("default", defaults[method]), *points]:
             show(params, errors)
-        if better := [
-            point for point in points if is_clearly_better(point[1], defaults[method])
-        ]:
+        if better := [point for point in points if is_clearly_better(point[1], defaults[method])]:
             changes[method], _ = min(better, key=lambda point: fmean(point[1]))
     print("Clearly better than the defaults:", json.dumps(changes))
 

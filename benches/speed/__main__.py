@@ -24,9 +24,7 @@ def methods(_: Setup) -> None:
     env = {name: value for name, value in os.environ.items() if name not in unwanted}
     for part in ["papers", "hundred-thousand"]:
         command = ["cargo", "bench", "--quiet", "--bench", "methods", "--", part]
-        subprocess.run(
-            command, cwd=ROOT, env=env | {"PYTHON": sys.executable}, check=True
-        )
+        subprocess.run(command, cwd=ROOT, env=env | {"PYTHON": sys.executable}, check=True)
 
 
 PARTS = {
@@ -45,13 +43,9 @@ parser.add_argument(
     metavar="PART",
     help=f"any of {', '.join(PARTS)}; all by default",
 )
-parser.add_argument(
-    "--assets", type=Path, required=True, help="the folder of data/ and models/"
-)
+parser.add_argument("--assets", type=Path, required=True, help="the folder of data/ and models/")
 parser.add_argument("--binary", type=Path, default=ROOT / "target/release/facespan")
-parser.add_argument(
-    "--seconds", type=float, default=10, help="the length of each timed run"
-)
+parser.add_argument("--seconds", type=float, default=10, help="the length of each timed run")
 args = parser.parse_args()
 if unknown := set(args.parts) - set(PARTS):
     parser.error(f"there is no part called {', '.join(unknown)}")

@@ -18,10 +18,7 @@ def crops(setup: Setup, count: int) -> Iterator[tuple[str, bytes]]:
     """Made-up people of five faces each: each blends two of PIE's people, under five of its lights."""
     folders = sorted((setup.assets / "data/pie09").glob("*/"))
     faces = np.array(
-        [
-            [cv2.imread(str(path), 0) for path in sorted(folder.iterdir())]
-            for folder in folders
-        ]
+        [[cv2.imread(str(path), 0) for path in sorted(folder.iterdir())] for folder in folders]
     )
     random = np.random.default_rng(0)
     for person in range(count // 5):
@@ -37,18 +34,13 @@ def crops(setup: Setup, count: int) -> Iterator[tuple[str, bytes]]:
 def large_crop_gallery(setup: Setup) -> None:
     faces = list(crops(setup, 20_000))
     lines = b"".join(
-        to_json(subject=name, image=base64.b64encode(file).decode())
-        for name, file in faces
+        to_json(subject=name, image=base64.b64encode(file).decode()) for name, file in faces
     )
     with TemporaryDirectory() as folder, facespan(setup, Path(folder)) as server:
-        imported = timed(
-            lambda: server.call("POST", f"{GALLERY}/import?pipeline=crop", lines)
-        )
+        imported = timed(lambda: server.call("POST", f"{GALLERY}/import?pipeline=crop", lines))
         client = Client(server.port)
         with load.meanwhile(
-            lambda turn: client.call(
-                "POST", f"{GALLERY}/identify", faces[turn % len(faces)][1]
-            )
+            lambda turn: client.call("POST", f"{GALLERY}/identify", faces[turn % len(faces)][1])
         ) as answers:
             trained = timed(lambda: server.call("POST", f"{GALLERY}/train"))
         print(
@@ -90,9 +82,7 @@ def time_calls(server: Server, faces: int) -> dict[str, float]:
     }
 
 
-def time_enroll_command(
-    setup: Setup, server: Server, folder: Path, faces: int
-) -> float:
+def time_enroll_command(setup: Setup, server: Server, folder: Path, faces: int) -> float:
     for index, (subject, file) in enumerate(crops(setup, faces)):
         (folder / subject).mkdir(parents=True, exist_ok=True)
         (folder / subject / f"{index}.png").write_bytes(file)

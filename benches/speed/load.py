@@ -55,16 +55,12 @@ def identify(
         results: list[tuple[float, bool]] = []
         while True:
             probe, sent = probes[next(turns) % len(probes)], time.perf_counter()
-            faces = client.call("POST", f"{GALLERY}/identify{query}", probe.body)[
-                "faces"
-            ]
+            faces = client.call("POST", f"{GALLERY}/identify{query}", probe.body)["faces"]
             answered = time.perf_counter()
             if answered > start + seconds:
                 return results
             if answered > start:
-                right = any(
-                    face["candidates"][0]["subject"] == probe.subject for face in faces
-                )
+                right = any(face["candidates"][0]["subject"] == probe.subject for face in faces)
                 results.append((answered - sent, right))
 
     with ThreadPoolExecutor(connections) as pool:

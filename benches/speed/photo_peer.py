@@ -37,9 +37,7 @@ app = FastAPI()
 def faces(file: bytes) -> list[tuple[list[float], NDArray[np.float32]]]:
     """Each face's box and unit embedding, nearest the centre first."""
     longest = max(Image.open(io.BytesIO(file)).size)
-    flags = [
-        flag for factor, flag in REDUCTIONS.items() if longest >= factor * DETECT_AT
-    ]
+    flags = [flag for factor, flag in REDUCTIONS.items() if longest >= factor * DETECT_AT]
     image = cv2.imdecode(np.frombuffer(file, np.uint8), [*flags, cv2.IMREAD_COLOR][0])
     assert image is not None
     scale = min(1, DETECT_AT / max(image.shape))

@@ -20,17 +20,14 @@ RUNTIMES = {
     "rust": {"runtime": "rust"},
     "onnxruntime": {
         "runtime": "onnxruntime",
-        "onnxruntime_library": str(
-            next(PACKAGES.glob("onnxruntime/capi/libonnxruntime.so*"))
-        ),
+        "onnxruntime_library": str(next(PACKAGES.glob("onnxruntime/capi/libonnxruntime.so*"))),
     },
 }
 
 
 def people(setup: Setup) -> list[list[Path]]:
     return [
-        sorted(folder.iterdir())
-        for folder in sorted((setup.assets / "data/lfw/people").iterdir())
+        sorted(folder.iterdir()) for folder in sorted((setup.assets / "data/lfw/people").iterdir())
     ]
 
 
@@ -50,9 +47,7 @@ def enrol(client: Client, subject: str, photo: Path) -> None:
 
 def fill(server: Server, setup: Setup) -> None:
     """Three photos of each person, and then people with one, up to 1,000."""
-    faces = [
-        (photo.parent.name, photo) for photos in people(setup) for photo in photos[:3]
-    ]
+    faces = [(photo.parent.name, photo) for photos in people(setup) for photo in photos[:3]]
     faces += [(photo.stem, photo) for photo in strangers(setup)]
     client = Client(server.port)
     for subject, photo in faces[:FACES]:
@@ -70,9 +65,9 @@ def enlarged(photo: Path, width: int, height: int) -> bytes:
         image, (side, side), interpolation=cv2.INTER_CUBIC
     )
     grain = np.random.default_rng(0).integers(0, 11, (height, width, 1), np.uint8)
-    return cv2.imencode(
-        ".jpg", cv2.add(frame, grain.repeat(3, 2)), [cv2.IMWRITE_JPEG_QUALITY, 90]
-    )[1].tobytes()
+    return cv2.imencode(".jpg", cv2.add(frame, grain.repeat(3, 2)), [cv2.IMWRITE_JPEG_QUALITY, 90])[
+        1
+    ].tobytes()
 
 
 def probes(
@@ -102,9 +97,7 @@ def identify(setup: Setup) -> None:
             fill(server, setup)
         # Each size is timed on all three in a row, so that a drift in the machine's speed hits them alike.
         for size, files in sizes.items():
-            print(
-                f"{size}, {np.mean([len(probe.body) for probe in files]) / 1e3:.0f} kB"
-            )
+            print(f"{size}, {np.mean([len(probe.body) for probe in files]) / 1e3:.0f} kB")
             baseline = load.identify(workers, files, setup.seconds)
             baseline.show("  OpenCV", baseline)
             for runtime, settings in RUNTIMES.items():
@@ -116,9 +109,7 @@ def identify(setup: Setup) -> None:
         for runtime, settings in RUNTIMES.items():
             with facespan(setup, Path(folder), **settings) as server:
                 first = load.timed(
-                    lambda: server.call(
-                        "POST", f"{GALLERY}/identify", sizes["250×250"][0].body
-                    )
+                    lambda: server.call("POST", f"{GALLERY}/identify", sizes["250×250"][0].body)
                 )
                 print(
                     f"Start with {server.call('GET', GALLERY)['faces']} faces, {runtime}:"
@@ -133,9 +124,7 @@ def while_enrolling(setup: Setup) -> None:
         with TemporaryDirectory() as folder, facespan(setup, Path(folder)) as server:
             fill(server, setup)
             server.call("POST", f"{GALLERY}/train")
-            idle = load.identify(
-                [server], files, setup.seconds, connections=connections
-            )
+            idle = load.identify([server], files, setup.seconds, connections=connections)
             idle.show(f"{connections} connections, idle", idle)
             writer = Client(server.port)
 
@@ -143,8 +132,6 @@ def while_enrolling(setup: Setup) -> None:
                 enrol(writer, f"newcomer {turn}", newcomers[-1 - turn % len(newcomers)])
 
             with load.meanwhile(enrol_next) as enrolments:
-                busy = load.identify(
-                    [server], files, setup.seconds, connections=connections
-                )
+                busy = load.identify([server], files, setup.seconds, connections=connections)
             busy.show(f"  during {len(enrolments)} enrolments", idle)
             print(f"  p99 is {busy.p99_ms / idle.p99_ms:.2f}× the idle one")

@@ -34,9 +34,7 @@ class Client:
     """One connection, kept alive."""
 
     def __init__(self, port: int) -> None:
-        self.connection = http.client.HTTPConnection(
-            "127.0.0.1", port, blocksize=1 << 20
-        )
+        self.connection = http.client.HTTPConnection("127.0.0.1", port, blocksize=1 << 20)
 
     def raw(self, method: str, path: str, body: Body = None) -> bytes:
         self.connection.request(method, path, body)
@@ -66,14 +64,8 @@ class Server:
     def peak_megabytes(self) -> float:
         """The sum of each process's largest resident size."""
         processes = [self.process, *self.process.children(recursive=True)]
-        statuses = [
-            Path(f"/proc/{process.pid}/status").read_text() for process in processes
-        ]
-        return (
-            sum(int(status.split("VmHWM:")[1].split()[0]) for status in statuses)
-            * 1024
-            / 1e6
-        )
+        statuses = [Path(f"/proc/{process.pid}/status").read_text() for process in processes]
+        return sum(int(status.split("VmHWM:")[1].split()[0]) for status in statuses) * 1024 / 1e6
 
 
 @contextmanager

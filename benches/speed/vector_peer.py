@@ -22,9 +22,7 @@ async def identify(request: Request) -> Response:
     probe = np.array([orjson.loads(await request.body())["vector"]], np.float32)
     scores, faces = index.search(probe, 5)
     ranked = zip(faces[0].tolist(), scores[0].tolist(), strict=True)
-    candidates = [
-        {"subject": str(face // faces_each), "score": score} for face, score in ranked
-    ]
+    candidates = [{"subject": str(face // faces_each), "score": score} for face, score in ranked]
     return Response(
         orjson.dumps({"faces": [{"candidates": candidates}]}),
         media_type="application/json",

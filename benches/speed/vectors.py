@@ -35,18 +35,14 @@ class People:
         shots = (self.centres[people] + 0.7 * noise) * np.geomspace(
             1, 0.4, LENGTH, dtype=np.float32
         )
-        return np.asarray(
-            shots / np.linalg.norm(shots, axis=1, keepdims=True), np.float32
-        )
+        return np.asarray(shots / np.linalg.norm(shots, axis=1, keepdims=True), np.float32)
 
     def gallery(self) -> Vectors:
         return self.shots(np.arange(len(self.centres)).repeat(FACES_EACH))
 
 
 def to_json(**fields: object) -> bytes:
-    return orjson.dumps(
-        fields, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE
-    )
+    return orjson.dumps(fields, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE)
 
 
 def bulk_load(gallery: Vectors) -> Iterator[bytes]:
@@ -75,8 +71,7 @@ def million(setup: Setup) -> None:
     gallery, chosen = people.gallery(), people.random.integers(0, 200_000, PROBES)
     shots = people.shots(chosen)
     probes = [
-        Probe(to_json(vector=shot), str(person))
-        for shot, person in zip(shots, chosen, strict=True)
+        Probe(to_json(vector=shot), str(person)) for shot, person in zip(shots, chosen, strict=True)
     ]
     index = faiss.IndexFlatIP(LENGTH)
     index.add(gallery)
@@ -89,9 +84,7 @@ def million(setup: Setup) -> None:
             server.call("POST", f"{GALLERY}/import", bulk_load(gallery[:1000]))
             small_writes = write_times(server)
         with facespan(setup, folder / "large") as server:
-            took = timed(
-                lambda: server.call("POST", f"{GALLERY}/import", bulk_load(gallery))
-            )
+            took = timed(lambda: server.call("POST", f"{GALLERY}/import", bulk_load(gallery)))
             server.call("POST", f"{GALLERY}/train")
             print(
                 f"Import: {took:.0f} s, {server.peak_megabytes():.0f} MB at the peak",
@@ -110,9 +103,7 @@ def million(setup: Setup) -> None:
             trained = server.seconds_to_ready + timed(
                 lambda: server.call("POST", f"{GALLERY}/train")
             )
-            print(
-                f"Restart: ready in {server.seconds_to_ready:.1f} s, trained in {trained:.1f} s"
-            )
+            print(f"Restart: ready in {server.seconds_to_ready:.1f} s, trained in {trained:.1f} s")
             for method in ["lcdrc", "ktsrc"]:
                 query = f"?method={method}"
                 server.call("POST", f"{GALLERY}/train{query}")
@@ -123,12 +114,10 @@ def million(setup: Setup) -> None:
                     "  one connection", alone
                 )
                 batches = (
-                    to_json(vectors=shots[start : start + 60])
-                    for start in range(0, PROBES, 60)
+                    to_json(vectors=shots[start : start + 60]) for start in range(0, PROBES, 60)
                 )
                 answers = [
-                    server.call("POST", f"{GALLERY}/identify{query}", batch)
-                    for batch in batches
+                    server.call("POST", f"{GALLERY}/identify{query}", batch) for batch in batches
                 ]
                 firsts = [
                     face["candidates"][0]["subject"]

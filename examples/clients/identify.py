@@ -15,9 +15,7 @@ api = httpx.Client(
 )
 
 subject = quote(name, safe="")
-api.post(
-    f"/subjects/{subject}/faces", content=Path(photo).read_bytes()
-).raise_for_status()
+api.post(f"/subjects/{subject}/faces", content=Path(photo).read_bytes()).raise_for_status()
 
 answer = api.post("/identify", content=Path(probe).read_bytes()).raise_for_status()
 for face in answer.json()["faces"]:

@@ -24,7 +24,7 @@ pub use self::{
     split::{Dataset, Person},
 };
 use self::{sweep::Variant, tally::Tally, trial::Trials};
-use crate::recognition::{Model, Recipe, SubjectId, TrainError};
+use crate::recognition::{Method, Model, Recipe, SubjectId, TrainError};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -106,7 +106,7 @@ pub fn memory_needed(model: &Model, options: &Options) -> usize {
     let scores = options.trainings() * sample::MOST_PROBES * 2 * size_of::<f32>();
     let index = model.subjects() * size_of::<(SubjectId, usize)>() * 2;
     let training = Model::memory_needed(faces, model.subjects().min(faces), dimensions);
-    2 * copy + scores + index + training
+    2 * copy + scores + index + training + Model::dictionary_memory(faces, [Method::Ktsrc])
 }
 
 /// `larger` is the gallery that `dataset` is a sample of, if it is one.

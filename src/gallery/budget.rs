@@ -45,7 +45,7 @@ impl Budget {
         reservation.grow(bytes, self.limit).then_some(reservation)
     }
 
-    fn nothing(self: &Arc<Self>) -> Reservation {
+    pub fn nothing(self: &Arc<Self>) -> Reservation {
         Reservation {
             budget: self.clone(),
             bytes: 0,
@@ -66,6 +66,15 @@ impl Reservation {
             self.bytes += bytes;
         }
         granted
+    }
+
+    /// Holds `bytes` in all, if the budget has room for that.
+    pub(super) fn resize(&mut self, bytes: usize) -> bool {
+        if bytes > self.bytes {
+            return self.grow(bytes - self.bytes, self.budget.limit);
+        }
+        self.set(bytes);
+        true
     }
 
     /// Records what is in use, whether or not it fits.

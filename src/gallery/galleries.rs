@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 
 use super::live::State;
 use super::settings::Settings;
-use super::writes::{dimensions, no_such_gallery};
+use super::writes::{dimensions, footprint, no_such_gallery};
 use super::{Access, Name, Service, SettingsPatch};
 use crate::error::{Code, Result};
 use crate::pipeline::Kind;
@@ -79,9 +79,12 @@ impl Service {
                 .store
                 .write_or_create(&name, &new.to_stored())
                 .await?;
-            let mut settings = Settings::of(write.gallery())?;
+            let before = write.gallery().clone();
+            let mut settings = Settings::of(&before)?;
+            let needed_before = footprint(&settings, &before);
             settings.apply(patch)?;
             settings.check(&service.config)?;
+            service.admit_bytes(footprint(&settings, &before).saturating_sub(needed_before))?;
             write.set_settings(settings.to_stored().settings);
             let created = write.creates();
             let row = service.publish(&name, write).await?;

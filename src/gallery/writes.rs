@@ -67,8 +67,8 @@ impl Service {
 
     /// Refuses to let a gallery grow past its limit, or past the memory for models.
     pub(super) fn admit(&self, before: Option<&GalleryRow>, after: &GalleryRow) -> Result<()> {
-        let pipeline = Settings::of(after)?.pipeline();
-        let (limit, setting) = match pipeline.kind() {
+        let settings = Settings::of(after)?;
+        let (limit, setting) = match settings.pipeline().kind() {
             Kind::Photo | Kind::Vector => {
                 (self.config.max_faces_per_gallery, "max_faces_per_gallery")
             }
@@ -88,10 +88,11 @@ impl Service {
                 .of(row)
                 .is_some_and(|live| !matches!(live.state(), State::Unavailable(_)))
         };
-        let held = before
-            .filter(loaded)
-            .map_or(0, |row| footprint(pipeline, row));
-        self.admit_bytes(footprint(pipeline, after).saturating_sub(held))
+        let held = match before.filter(loaded) {
+            Some(row) => footprint(&Settings::of(row)?, row),
+            None => 0,
+        };
+        self.admit_bytes(footprint(&settings, after).saturating_sub(held))
     }
 
     pub(super) fn admit_bytes(&self, bytes: usize) -> Result<()> {
@@ -120,9 +121,11 @@ impl Service {
 }
 
 /// The bytes that a gallery's model takes while it is retrained.
-pub(super) fn footprint(pipeline: Pipeline, row: &GalleryRow) -> usize {
-    let dimensions = dimensions(pipeline, row).unwrap_or(0);
-    Model::memory_needed(row.faces as usize, row.subjects as usize, dimensions)
+pub(super) fn footprint(settings: &Settings, row: &GalleryRow) -> usize {
+    let (faces, subjects) = (row.faces as usize, row.subjects as usize);
+    let dimensions = dimensions(settings.pipeline(), row).unwrap_or(0);
+    Model::memory_needed(faces, subjects, dimensions)
+        + Model::dictionary_memory(faces, [settings.method])
 }
 
 /// The length of a gallery's features. A vector gallery has none before its first vector.

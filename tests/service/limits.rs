@@ -166,3 +166,36 @@ async fn a_gallery_too_large_for_memory_can_still_be_exported_and_erased() {
     api.delete(&large.subject("person 1", "")).await.expect(204);
     api.delete(&large.path).await.expect(204);
 }
+
+#[tokio::test]
+async fn a_method_whose_matrices_do_not_fit_runs_on_a_shortlist() {
+    let server = Server::with(&[("model_memory", "200 MiB")]).await;
+    let (api, staff) = (&server.api, server.gallery("staff"));
+    api.post(&staff.at("/import"), &*bulk_load(0..1000, 4))
+        .await
+        .expect(200);
+    names_limit(
+        api.put(&staff.path, json!({"method": "ktsrc"})).await,
+        507,
+        "model_memory",
+    );
+    names_limit(
+        api.post(&staff.at("/train?method=ktsrc"), "").await,
+        507,
+        "model_memory",
+    );
+
+    let answer = api
+        .post(
+            &staff.at("/identify?method=ktsrc"),
+            json!({"vector": vector(7, 9)}),
+        )
+        .await
+        .expect(200);
+    assert_eq!(
+        (&answer["faces"][0]["subject"], &answer["exact"]),
+        (&json!("person 7"), &json!(false))
+    );
+    staff.enrol_vectors("Ada", 5000).await;
+    assert_eq!(staff.train().await["trained_revision"], 2);
+}

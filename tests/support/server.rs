@@ -23,11 +23,11 @@ pub struct Server {
     settings: Vec<(String, String)>,
 }
 
-/// The binary with no settings from the environment, but for where ONNX Runtime is.
+/// The binary with no settings from the environment.
 pub fn facespan() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_facespan"));
     for (name, _) in std::env::vars() {
-        if name.starts_with("FACESPAN_") && name != "FACESPAN_ONNXRUNTIME_LIBRARY" {
+        if name.starts_with("FACESPAN_") {
             command.env_remove(name);
         }
     }

@@ -101,16 +101,10 @@ def as_shown(path: Path) -> Image.Image:
     if image.mode.startswith("I"):
         levels = np.asarray(image)
         clear = levels == image.info.get("transparency")
-        return Image.fromarray(
-            np.where(clear, 255, levels / 257).round().astype(np.uint8)
-        )
+        return Image.fromarray(np.where(clear, 255, levels / 257).round().astype(np.uint8))
     white = Image.new("RGBA", image.size, "white")
     luma = (0.2126, 0.7152, 0.0722, 0)
-    return (
-        Image.alpha_composite(white, image.convert("RGBA"))
-        .convert("RGB")
-        .convert("L", luma)
-    )
+    return Image.alpha_composite(white, image.convert("RGBA")).convert("RGB").convert("L", luma)
 
 
 def fault_in_reading(path: Path) -> str | None:
@@ -139,9 +133,7 @@ def check_formats() -> None:
         for path in sorted(ASSETS.glob("data/formats/**/*.*"))
         if "LICENSE" not in path.name and "README" not in path.name
     ]
-    faults = [
-        f"{path.name}: {fault}" for path in paths if (fault := fault_in_reading(path))
-    ]
+    faults = [f"{path.name}: {fault}" for path in paths if (fault := fault_in_reading(path))]
     print(f"{len(paths)} files, {len(faults)} faults", *faults, sep="\n")
     assert paths and not faults
 

@@ -11,7 +11,7 @@ use crate::{
 };
 
 #[test]
-#[ignore = "needs FACESPAN_TEST_ASSETS and FACESPAN_ONNXRUNTIME_LIBRARY"]
+#[ignore = "needs FACESPAN_TEST_ASSETS and FACESPAN_TEST_ONNXRUNTIME"]
 fn onnx_runtime_finds_the_same_faces_and_features() {
     let extractor = extractor_on(RuntimeChoice::Onnxruntime);
     assert_eq!(
@@ -62,4 +62,23 @@ async fn a_missing_library_matters_only_to_those_who_insist_on_it() {
         .await
         .refused(503, "models_unavailable");
     assert!(detail.contains("ONNX Runtime"), "{detail}");
+}
+
+#[tokio::test]
+#[ignore = "needs FACESPAN_TEST_ASSETS and FACESPAN_TEST_ONNXRUNTIME"]
+async fn a_library_that_is_named_is_used() {
+    let library = std::env::var("FACESPAN_TEST_ONNXRUNTIME").unwrap();
+    let mut server = Server::with_models().await;
+    server
+        .restart_with(&[("onnxruntime_library", &library)])
+        .await;
+    server
+        .api
+        .post("/v1/detect", photo("obama.jpg"))
+        .await
+        .expect(200);
+    assert_eq!(
+        server.api.get("/readyz").await.expect(200)["runtime"],
+        "onnxruntime"
+    );
 }

@@ -17,7 +17,7 @@ pub fn extractor_on(runtime: RuntimeChoice) -> Extractor {
     let models = Models::new(ModelOptions {
         dir: Some(asset("models")),
         runtime,
-        onnxruntime_library: std::env::var_os("FACESPAN_ONNXRUNTIME_LIBRARY").map(Into::into),
+        onnxruntime_library: std::env::var_os("FACESPAN_TEST_ONNXRUNTIME").map(Into::into),
     });
     let tasks = tokio::runtime::Runtime::new().unwrap();
     let networks: Arc<Networks> = tasks.block_on(models.get(Duration::from_secs(90))).unwrap();

@@ -86,7 +86,7 @@ impl Follower {
     async fn serve(&mut self) -> Result<Infallible> {
         let service = self.service.clone();
         let replay = Replay::begin(&service, self.id).await?;
-        let needed = footprint(Settings::of(&replay.row)?.pipeline(), &replay.row);
+        let needed = footprint(&Settings::of(&replay.row)?, &replay.row);
         let mut memory = service
             .model_memory
             .reserve(needed)
@@ -135,7 +135,7 @@ impl Follower {
                     if row.erased_revision > snapshot.revision {
                         trainer.note_erasure(row.erased_revision, started);
                     }
-                    memory.set(footprint(next.settings.pipeline(), &row) + next.metadata_bytes);
+                    memory.set(footprint(&next.settings, &row) + next.metadata_bytes);
                     return Ok(next);
                 }
                 Err(error)

@@ -12,7 +12,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::Snapshot;
 use crate::error::{Code, Result};
-use crate::gallery::Service;
+use crate::gallery::{Reservation, Service};
 use crate::recognition::{Method, Model};
 
 /// After a training, changes gather for this many times as long as it took, within these bounds.
@@ -46,6 +46,8 @@ pub(super) struct Trainer {
     gallery: i64,
     /// Every method that has been asked for.
     wanted: BTreeSet<Method>,
+    /// For those of them that are not the gallery's own.
+    memory: Reservation,
     orders: Vec<Order>,
     running: Option<AbortOnDropHandle<Result<Trained>>>,
     started: Instant,
@@ -56,6 +58,7 @@ pub(super) struct Trainer {
 impl Trainer {
     pub fn new(service: Arc<Service>, gallery: i64) -> Self {
         Self {
+            memory: service.model_memory.nothing(),
             service,
             gallery,
             wanted: BTreeSet::new(),
@@ -101,6 +104,7 @@ impl Trainer {
 
     async fn train(&mut self, snapshot: &Snapshot) -> Result<Trained> {
         if self.running.is_none() {
+            self.make_room_for_wanted(snapshot);
             let mut methods = self.wanted.clone();
             methods.insert(snapshot.settings.method);
             if snapshot.trained_revision == snapshot.revision
@@ -123,6 +127,20 @@ impl Trainer {
         let trained = self.running.as_mut().expect("started above").await;
         self.running = None;
         trained?
+    }
+
+    /// Other methods are given up if they do not fit. A shortlist then serves them.
+    fn make_room_for_wanted(&mut self, snapshot: &Snapshot) {
+        let own = snapshot.settings.method;
+        let others = self.wanted.iter().copied().filter(|&it| it != own);
+        let needed = Model::dictionary_memory(snapshot.model.faces(), others);
+        if !self.memory.resize(needed) {
+            let refusal = self.service.memory_full(needed);
+            self.wanted.clear();
+            for order in self.orders.extract_if(.., |order| order.method != own) {
+                let _ = order.reply.send(Err(refusal.clone()));
+            }
+        }
     }
 
     pub async fn handle(&mut self, event: Event, mut snapshot: Snapshot) -> Result<Snapshot> {

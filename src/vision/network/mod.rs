@@ -23,7 +23,7 @@ pub const EMBEDDING_VALUES: usize = 128;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum RuntimeChoice {
-    /// The faster: pure Rust on a processor with AVX2, and otherwise ONNX Runtime if it is found.
+    /// ONNX Runtime if its library is named, or if it is found on a processor without AVX2.
     #[default]
     Auto,
     Onnxruntime,
@@ -54,9 +54,11 @@ impl Networks {
     ) -> anyhow::Result<Self> {
         let environment = match choice {
             RuntimeChoice::Onnxruntime => Some(onnxruntime::environment(library)?),
-            RuntimeChoice::Auto if !Native::is_tuned() => onnxruntime::environment(library)
-                .inspect_err(|error| tracing::info!("{error:#}; using the pure-Rust runtime"))
-                .ok(),
+            RuntimeChoice::Auto if library.is_some() || !Native::is_tuned() => {
+                onnxruntime::environment(library)
+                    .inspect_err(|error| tracing::info!("{error:#}; using the pure-Rust runtime"))
+                    .ok()
+            }
             RuntimeChoice::Auto | RuntimeChoice::Rust => None,
         };
         let prepare = |graph| -> anyhow::Result<Box<dyn Network>> {

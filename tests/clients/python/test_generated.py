@@ -13,9 +13,7 @@ from facespan_client.models import Code, EnrolFilesBody, Inputs, Pipeline
 from facespan_client.types import File
 
 PHOTOS = Path(os.environ["FACESPAN_TEST_ASSETS"], "data/photos")
-client = AuthenticatedClient(
-    os.environ["FACESPAN_URL"], token=os.environ["FACESPAN_API_KEY"]
-)
+client = AuthenticatedClient(os.environ["FACESPAN_URL"], token=os.environ["FACESPAN_API_KEY"])
 
 
 def photo(name):
@@ -28,9 +26,7 @@ class GeneratedClient(unittest.TestCase):
         enrolled = enrol.sync("photos", "Zoë/A", client=client, body=form)
         self.assertEqual((enrolled.subject, len(enrolled.faces)), ("Zoë/A", 2))
 
-        encoded = Inputs(
-            image=base64.b64encode(photo("two_people").payload.read()).decode()
-        )
+        encoded = Inputs(image=base64.b64encode(photo("two_people").payload.read()).decode())
         for body in (photo("two_people"), encoded):
             faces = identify.sync("photos", client=client, body=body).faces
             faces.sort(key=lambda face: face.box.x)

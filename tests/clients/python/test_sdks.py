@@ -98,13 +98,9 @@ class CompreFaceSdk(unittest.TestCase):
         options = {"prediction_count": 5, "status": True, "face_plugins": plugins}
         answer = self.recognition.recognize(A_AGAIN, options)
         (face,) = answer["result"]
-        self.assertEqual(
-            [candidate["subject"] for candidate in face["subjects"]], ["A", "B"]
-        )
+        self.assertEqual([candidate["subject"] for candidate in face["subjects"]], ["A", "B"])
         self.assert_first_alone_matches(*face["subjects"])
-        self.assertEqual(
-            set(face), {"box", "subjects", "landmarks", "embedding", "execution_time"}
-        )
+        self.assertEqual(set(face), {"box", "subjects", "landmarks", "embedding", "execution_time"})
         self.assertEqual(set(answer["plugins_versions"]), {"detector", "calculator"})
         self.assertEqual(self.recognition.recognize(no_face())["code"], 28)
 
@@ -129,12 +125,8 @@ class CompreFaceSdk(unittest.TestCase):
         for face in faces:
             box = face["box"]
             for x, y in face["landmarks"]:
-                self.assertTrue(
-                    box["x_min"] < x < box["x_max"] and box["y_min"] < y < box["y_max"]
-                )
-        self.assertEqual(
-            detection.detect(BOTH, {"limit": 1})["result"], [{"box": faces[0]["box"]}]
-        )
+                self.assertTrue(box["x_min"] < x < box["x_max"] and box["y_min"] < y < box["y_max"])
+        self.assertEqual(detection.detect(BOTH, {"limit": 1})["result"], [{"box": faces[0]["box"]}])
 
     def test_a_wrong_key(self):
         recognition = self.sdk.init_face_recognition(str(uuid.uuid4()))

@@ -27,9 +27,7 @@ export async function startServer({ key, models } = {}) {
   const flags = ["--listen", "127.0.0.1:0", "--data-dir", join(folder, "data")];
   flags.push("--models-dir", models ?? folder, ...(key ? ["--api-key", key] : []));
   const binary = process.env.FACESPAN_BIN ?? join(ROOT, "target/release/facespan");
-  const child = spawn(binary, ["serve", ...flags], {
-    env: { FACESPAN_ONNXRUNTIME_LIBRARY: process.env.FACESPAN_ONNXRUNTIME_LIBRARY },
-  });
+  const child = spawn(binary, ["serve", ...flags], { env: {} });
   const exited = once(child, "exit");
   /** @type {string} */
   const url = await new Promise((resolve, reject) => {
