@@ -1,6 +1,5 @@
 //! What only PostgreSQL has: an encoding, statistics, and a count of the work that it does.
 
-use futures_util::future::join_all;
 use tempfile::TempDir;
 
 use crate::fixture::{Fixture, add, add_crowd, open};
@@ -131,9 +130,8 @@ enum Statistics {
 #[ignore = "needs FACESPAN_TEST_POSTGRES"]
 async fn work_grows_with_the_job_and_not_with_the_gallery() {
     for statistics in [Statistics::None, Statistics::Stale, Statistics::Fresh] {
-        let costs = join_all([300, 3000].map(|size| cost(size, statistics))).await;
-        let ([imports, jobs], [large_imports, same_jobs]) = (costs[0], costs[1]);
-        eprintln!("{statistics:?}: {costs:?}");
+        let costs = [cost(300, statistics).await, cost(3000, statistics).await];
+        let [[imports, jobs], [large_imports, same_jobs]] = costs;
         assert!(large_imports < 15 * imports, "{statistics:?}: {costs:?}");
         assert!(2 * same_jobs < 3 * jobs, "{statistics:?}: {costs:?}");
     }
