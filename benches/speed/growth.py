@@ -59,7 +59,7 @@ def time_calls(server: Server, faces: int) -> dict[str, float]:
     def best(method: str, path: str, body: bytes | None = None) -> float:
         return min(once(method, path, body) for _ in range(5))
 
-    times = {"import": once("POST", "/import", lines), "train": once("POST", "/train")}
+    times = {"import": once("POST", "/import", lines)}
     client.call("POST", f"{GALLERY}/train?method=src")
     export = client.raw("GET", f"{GALLERY}/export")
     times |= {

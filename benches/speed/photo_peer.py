@@ -3,10 +3,12 @@
 import io
 import os
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import Any
 
 import cv2
 import numpy as np
+import onnx
 import orjson
 from fastapi import FastAPI, Request, Response
 from numpy.typing import NDArray
@@ -26,9 +28,12 @@ models = Path(os.environ["MODELS"])
 detector = cv2.FaceDetectorYN.create(
     str(models / "face_detection_yunet_2023mar.onnx"), "", (320, 320), 0.8
 )
-embedder = cv2.FaceRecognizerSF.create(
-    str(models / "face_recognition_sface_2021dec_int8bq.onnx"), ""
-)
+# The file lists its weights among its inputs, and OpenCV would ask for them.
+sface = onnx.load(models / "face_recognition_sface_2021dec_int8bq.onnx")
+del sface.graph.input[1:]
+with NamedTemporaryFile(suffix=".onnx") as runnable:
+    onnx.save(sface, runnable.name)
+    embedder = cv2.FaceRecognizerSF.create(runnable.name, "")
 names: list[str] = []
 gallery = np.empty((0, 128), np.float32)
 app = FastAPI()
