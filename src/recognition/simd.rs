@@ -36,11 +36,21 @@ pub fn dots<'a>(vectors: impl Iterator<Item = &'a [f32]>, probe: &[f32]) -> Vec<
         type Output = Vec<f32>;
         #[inline(always)]
         fn with_simd<S: Simd>(self, simd: S) -> Vec<f32> {
-            let mut dots = Vec::with_capacity(self.0.size_hint().0);
-            for vector in self.0 {
-                dots.push(dot_with(simd, vector, self.1));
+            let Self(mut vectors, probe) = self;
+            let mut dots = Vec::with_capacity(vectors.size_hint().0);
+            loop {
+                match [(); 4].map(|()| vectors.next()) {
+                    [Some(a), Some(b), Some(c), Some(d)] => {
+                        dots.extend(four_dots(simd, [a, b, c, d], probe));
+                    }
+                    last => {
+                        for vector in last.into_iter().flatten() {
+                            dots.push(four_dots(simd, [vector; 4], probe)[0]);
+                        }
+                        return dots;
+                    }
+                }
             }
-            dots
         }
     }
     Arch::new().dispatch(Dots(vectors, probe))
@@ -94,22 +104,32 @@ vectorised! {
     /// Uᵀy and U·Uᵀy, reading U once.
     fn project<'a>(simd, matrix: &'a DMatrix<f32>, probe: &'a [f32]) -> (Vec<f32>, Vec<f32>) {
         let (mut weights, mut sum) = (vec![0.0; matrix.ncols()], vec![0.0; probe.len()]);
-        for (column, weight) in columns(matrix).zip(&mut weights) {
-            *weight = dot_with(simd, column, probe);
-            add_scaled_with(simd, &mut sum, *weight, column);
+        let columns: Vec<_> = columns(matrix).collect();
+        for (group, weights) in columns.chunks(4).zip(weights.chunks_mut(4)) {
+            let four = std::array::from_fn(|place| group[place.min(group.len() - 1)]);
+            for ((column, weight), dot) in group.iter().zip(weights).zip(four_dots(simd, four, probe)) {
+                *weight = dot;
+                add_scaled_with(simd, &mut sum, dot, column);
+            }
         }
         (weights, sum)
     }
 }
 
 vectorised! {
-    /// A·x for a symmetric A, reading its lower triangle alone.
+    /// A·x for a symmetric A, reading little more than its lower triangle.
     fn symmetric_product<'a>(simd, matrix: &'a DMatrix<f32>, vector: &'a [f32]) -> Vec<f32> {
         let mut product = vec![0.0; vector.len()];
-        for (index, column) in columns(matrix).enumerate() {
-            let below = index + 1..;
-            product[index] += dot_with(simd, &column[index..], &vector[index..]);
-            add_scaled_with(simd, &mut product[below.clone()], vector[index], &column[below]);
+        let columns: Vec<_> = columns(matrix).collect();
+        // Four columns at a time, from the top of their block on the diagonal.
+        for (first, group) in (0..).step_by(4).zip(columns.chunks(4)) {
+            let end = first + group.len();
+            let parts = std::array::from_fn(|place| &group[place.min(group.len() - 1)][first..]);
+            let dots = four_dots(simd, parts, &vector[first..]);
+            for ((index, column), dot) in (first..).zip(group).zip(dots) {
+                product[index] += dot;
+                add_scaled_with(simd, &mut product[end..], vector[index], &column[end..]);
+            }
         }
         product
     }
@@ -149,6 +169,24 @@ fn dot_with<S: Simd>(simd: S, a: &[f32], b: &[f32]) -> f32 {
         sum = simd.mul_add_e_f32s(*a, *b, sum);
     }
     simd.reduce_sum_f32s(sum) + a_tail.iter().zip(b_tail).map(|(a, b)| a * b).sum::<f32>()
+}
+
+/// Four streams keep the memory busier than one, and share the loads of the probe.
+#[inline(always)]
+fn four_dots<S: Simd>(simd: S, vectors: [&[f32]; 4], probe: &[f32]) -> [f32; 4] {
+    let (whole, tail) = S::as_simd_f32s(probe);
+    let [a, b, c, d] = vectors.map(|vector| S::as_simd_f32s(vector));
+    let mut sums = [simd.splat_f32s(0.0); 4];
+    for ((((&y, &a), &b), &c), &d) in whole.iter().zip(a.0).zip(b.0).zip(c.0).zip(d.0) {
+        for (sum, x) in sums.iter_mut().zip([a, b, c, d]) {
+            *sum = simd.mul_add_e_f32s(x, y, *sum);
+        }
+    }
+    let mut dots = [0.0; 4];
+    for ((dot, sum), (_, rest)) in dots.iter_mut().zip(sums).zip([a, b, c, d]) {
+        *dot = simd.reduce_sum_f32s(sum) + rest.iter().zip(tail).map(|(x, y)| x * y).sum::<f32>();
+    }
+    dots
 }
 
 /// The compiler vectorises this by itself, for the instructions of the caller.

@@ -16,21 +16,21 @@ use crate::{
 const SAME_PHOTO: f32 = 0.9;
 const SAME_PERSON: f32 = 0.7;
 
+/// A grey file has lost some of what the embedder looks at.
+fn likeness_of(kind: &str) -> f32 {
+    if kind.starts_with("grey") {
+        SAME_PERSON
+    } else {
+        SAME_PHOTO
+    }
+}
+
 #[test]
 #[ignore = "needs FACESPAN_TEST_ASSETS"]
 fn in_any_format() {
     let Scene { image, face } = scene([480, 400], 150);
     for (kind, file) in files::all(&image) {
-        assert_shows(
-            kind,
-            file,
-            face,
-            if kind.starts_with("grey") {
-                SAME_PERSON
-            } else {
-                SAME_PHOTO
-            },
-        );
+        assert_shows(kind, file, face, likeness_of(kind));
     }
 }
 
@@ -97,16 +97,7 @@ fn eighty_pixels_high_anywhere_in_twelve_megapixels() {
 fn a_part_of_any_jpeg_has_its_full_detail() {
     let Scene { image, face } = scene([2803, 1901], 150);
     for (kind, file) in files::jpegs(&image) {
-        assert_shows(
-            kind,
-            file,
-            face,
-            if kind.starts_with("grey") {
-                SAME_PERSON
-            } else {
-                SAME_PHOTO
-            },
-        );
+        assert_shows(kind, file, face, likeness_of(kind));
     }
 }
 

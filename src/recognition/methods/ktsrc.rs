@@ -11,8 +11,8 @@ use crate::recognition::simd::{solve_factored, symmetric_product};
 
 /// Added to K to invert it, as repeated faces make it singular. It is about the rounding of K.
 const JITTER: f64 = 1e-6;
-/// The second stage stops at this relative error, which takes nine steps or so.
-const TOLERANCE: f64 = 1e-7;
+/// The second stage stops at this relative error, which takes eight steps or so.
+const TOLERANCE: f64 = 1e-6;
 const MOST_STEPS: usize = 50;
 
 pub struct Ktsrc {
