@@ -9,7 +9,7 @@ use image::{RgbImage, imageops};
 use crate::{
     files::{self, jpeg},
     scenes::{Scene, assert_shows, cosine, extractor, photo, scene, sightings},
-    server::Server,
+    server::{Server, asset},
 };
 
 /// Photos of one person on different days are at about 0.65, and strangers at about 0.1.
@@ -90,6 +90,24 @@ fn eighty_pixels_high_anywhere_in_twelve_megapixels() {
         };
         assert_shows(&format!("moved by {x}, {y}"), jpeg(&part), moved, 0.85);
     }
+}
+
+/// Nothing around such a face hints at it, and the detector is at its least sure.
+#[test]
+#[ignore = "needs FACESPAN_TEST_ASSETS"]
+fn eighty_pixels_high_whoever_it_is_on_a_plain_background() {
+    let strangers = std::fs::read_dir(asset("data/lfw/strangers")).unwrap();
+    let mut paths = Vec::from_iter(strangers.map(|entry| entry.unwrap().path()));
+    paths.sort();
+    let found = (0..40).zip(paths).filter(|(step, path)| {
+        // LFW's faces are half as high as its photos.
+        let portrait = image::open(path).unwrap().thumbnail(160, 160).into_rgb8();
+        let mut wall = RgbImage::from_pixel(4000, 3000, image::Rgb([128; 3]));
+        imageops::overlay(&mut wall, &portrait, 300 + 71 * step, 200 + 53 * step);
+        !sightings(jpeg(&wall)).is_empty()
+    });
+    let found = found.count();
+    assert!(found >= 37, "{found} of 40");
 }
 
 #[test]
@@ -184,9 +202,7 @@ fn among_twenty_nine_scientists() {
 #[test]
 #[ignore = "needs FACESPAN_TEST_ASSETS"]
 fn a_photo_of_nobody_has_no_faces() {
-    let landscape = std::fs::read(crate::server::asset(
-        "data/formats/exif-orientation/Landscape_1.jpg",
-    ));
+    let landscape = std::fs::read(asset("data/formats/exif-orientation/Landscape_1.jpg"));
     assert!(sightings(landscape.unwrap()).is_empty());
     for (width, height) in [(1, 1), (640, 480), (20_000, 3), (2, 5000)] {
         assert!(sightings(jpeg(&RgbImage::new(width, height))).is_empty());

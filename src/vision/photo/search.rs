@@ -14,14 +14,14 @@ use crate::vision::{
 };
 
 /// A photo's long side, and that of the first glance at it. Between these the glance grows evenly.
-/// Up to the last, a face of 80 pixels keeps nearly 14, which is enough to be proposed.
+/// Up to the last, a face of 80 pixels keeps 15, which is enough to be proposed.
 const GLANCES: [[f32; 2]; 6] = [
     [0., 0.],
     [384., 384.],
     [640., 384.],
-    [1173., 704.],
-    [4096., 704.],
-    [9300., 1600.],
+    [1280., 768.],
+    [4096., 768.],
+    [8533., 1600.],
 ];
 /// The detector misses faces over about this size, so they get a glance of their own.
 const LARGEST_FACE: u32 = 300;
@@ -34,11 +34,17 @@ const TURNED_SHARE: f32 = 0.45;
 
 /// The confidence that earns a close look.
 const PROPOSED: f32 = 0.5;
-/// The same for a face that a glance shrank to under `SPECK` pixels.
+/// The same for a face that has `SMALLEST_FACE` pixels, and that a glance shrank to a speck.
 const PROPOSED_SPECK: f32 = 0.15;
-const SPECK: f32 = 20.0;
-/// The confidence that makes a face.
+const SMALLEST_FACE: f32 = 20.0;
+const SPECK: f32 = 32.0;
+/// The same while no face is found in a photo that the glance shrank by `MUCH_SHRUNK` or more.
+/// On a plain background the detector is this unsure of a third of the specks that are faces.
+const PROPOSED_FAINT: f32 = 0.015;
+const MUCH_SHRUNK: f32 = 0.35;
+/// The confidence that makes a face, and that which makes one of a faint speck.
 const ACCEPTED: f32 = 0.75;
+const ACCEPTED_FAINT: f32 = 0.85;
 /// The confidence that a face seldom gets unless it is the right way up.
 const UPRIGHT: f32 = 0.91;
 
@@ -84,10 +90,18 @@ impl Photo<'_> {
             let small = view.at_detail(CLOSE_UP_SIDE / long_side);
             let framed = shifting(CLOSE_UP_MARGIN, CLOSE_UP_MARGIN) * small.from_photo;
             let side = (CLOSE_UP_SIDE + 2.0 * CLOSE_UP_MARGIN) as u32;
-            proposed.extend(self.glance(&small.warped(framed, side))?);
+            let large = self.glance(&small.warped(framed, side))?.into_iter();
+            proposed.extend(large.filter(|face| face.confidence >= PROPOSED_SPECK));
         }
         proposed.retain(|face| !is_among(face, &faces));
+        let (faint, proposed) = proposed
+            .into_iter()
+            .partition(|face| face.confidence < PROPOSED_SPECK);
         faces.extend(self.confirm(proposed)?);
+        if faces.is_empty() {
+            faces = self.confirm(faint)?;
+            faces.retain(|face| face.confidence >= ACCEPTED_FAINT);
+        }
         if faces.iter().all(|face| face.confidence < UPRIGHT) {
             let mut turned = self.search_turned(&view.at_detail(detail * TURNED_SHARE))?;
             turned.retain(|face| tilt(face) > 2.0 * CLEAR_TILT || !is_among(face, &faces));
@@ -108,8 +122,15 @@ impl Photo<'_> {
     /// What is worth a close look, in the photo's own pixels.
     fn glance(&self, view: &View) -> Result<Vec<Candidate>, Error> {
         let back = inverse(&view.from_photo);
-        let mut found = self.networks.detect(&view.pixels, PROPOSED_SPECK)?;
-        let shrunk = SPECK * view.detail()..SPECK;
+        let detail = view.detail();
+        let least = if detail <= MUCH_SHRUNK {
+            PROPOSED_FAINT
+        } else {
+            PROPOSED_SPECK
+        };
+        let mut found = self.networks.detect(&view.pixels, least)?;
+        // The less a glance shrinks the photo, the less a close look can add.
+        let shrunk = SMALLEST_FACE * detail..SPECK * (1.0 - detail * detail);
         found.retain(|face| face.confidence >= PROPOSED || shrunk.contains(&face.size.max()));
         Ok(found.into_iter().map(|face| face.mapped(&back)).collect())
     }
@@ -152,7 +173,11 @@ fn tilt(face: &Candidate) -> f32 {
 
 /// Maps the photo to a square with the face upright in its middle.
 fn close_look(face: &Candidate) -> Affine2<f32> {
-    let alignment = align::to_template(&face.landmarks);
+    // A doubtful speck's landmarks say nothing of its tilt.
+    let alignment = match face.confidence < PROPOSED {
+        true => Affine2::identity(),
+        false => align::to_template(&face.landmarks),
+    };
     let scale = LOOK_FACE / face.size.max() / magnification(&alignment);
     let turn = affine(
         alignment.matrix().fixed_view::<2, 2>(0, 0).into(),
