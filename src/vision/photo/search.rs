@@ -14,14 +14,14 @@ use crate::vision::{
 };
 
 /// A photo's long side, and that of the first glance at it. Between these the glance grows evenly.
-/// Up to the last, a face of 80 pixels keeps 15, which is enough to be proposed.
+/// Up to the last, a face of 80 pixels keeps nearly 14, which is enough to be proposed.
 const GLANCES: [[f32; 2]; 6] = [
     [0., 0.],
     [384., 384.],
     [640., 384.],
-    [1280., 768.],
-    [4096., 768.],
-    [8533., 1600.],
+    [1173., 704.],
+    [4096., 704.],
+    [9300., 1600.],
 ];
 /// The detector misses faces over about this size, so they get a glance of their own.
 const LARGEST_FACE: u32 = 300;
