@@ -4,6 +4,7 @@ use facespan::{
     pipeline::{FaceChoice, Input},
     vision::RuntimeChoice,
 };
+use serde_json::Value;
 
 use crate::{
     scenes::{cosine, extractor_on, photo, sightings},
@@ -34,28 +35,24 @@ fn onnx_runtime_finds_the_same_faces_and_features() {
     }
 }
 
+async fn server_with(library: &str, more: &[(&str, &str)]) -> Server {
+    let models = asset("models");
+    let models = ("models_dir", models.to_str().unwrap());
+    Server::with(&[&[models, ("onnxruntime_library", library)], more].concat()).await
+}
+
+/// The runtime that `/readyz` names once a photo has been served.
+async fn runtime_in_use(Server { api, .. }: &Server) -> Value {
+    api.post("/v1/detect", photo("obama.jpg")).await.expect(200);
+    api.get("/readyz").await.expect(200)["runtime"].take()
+}
+
 #[tokio::test]
 #[ignore = "needs FACESPAN_TEST_ASSETS"]
 async fn a_missing_library_matters_only_to_those_who_insist_on_it() {
-    let models = asset("models");
-    let settings = |runtime| {
-        [
-            ("models_dir", models.to_str().unwrap()),
-            ("onnxruntime_library", "/nowhere/lib.so"),
-            ("runtime", runtime),
-        ]
-    };
-    let server = Server::with(&settings("auto")).await;
-    server
-        .api
-        .post("/v1/detect", photo("obama.jpg"))
-        .await
-        .expect(200);
-    assert_eq!(
-        server.api.get("/readyz").await.expect(200)["runtime"],
-        "rust"
-    );
-    let server = Server::with(&settings("onnxruntime")).await;
+    let server = server_with("/nowhere/lib.so", &[("runtime", "auto")]).await;
+    assert_eq!(runtime_in_use(&server).await, "rust");
+    let server = server_with("/nowhere/lib.so", &[("runtime", "onnxruntime")]).await;
     let detail = server
         .api
         .post("/v1/detect", photo("obama.jpg"))
@@ -68,17 +65,6 @@ async fn a_missing_library_matters_only_to_those_who_insist_on_it() {
 #[ignore = "needs FACESPAN_TEST_ASSETS and FACESPAN_TEST_ONNXRUNTIME"]
 async fn a_library_that_is_named_is_used() {
     let library = std::env::var("FACESPAN_TEST_ONNXRUNTIME").unwrap();
-    let mut server = Server::with_models().await;
-    server
-        .restart_with(&[("onnxruntime_library", &library)])
-        .await;
-    server
-        .api
-        .post("/v1/detect", photo("obama.jpg"))
-        .await
-        .expect(200);
-    assert_eq!(
-        server.api.get("/readyz").await.expect(200)["runtime"],
-        "onnxruntime"
-    );
+    let server = server_with(&library, &[]).await;
+    assert_eq!(runtime_in_use(&server).await, "onnxruntime");
 }
