@@ -61,47 +61,39 @@ const BY_ID: &str =
 /// The reads of several subjects' faces give them by subject, then in order of enrolment.
 impl Store {
     pub async fn faces(&self, subjects: &[i64]) -> Result<Vec<FaceRow>> {
-        decode_rows(
-            &with_ids(OF_SUBJECTS, subjects)
-                .fetch_all(&self.readers)
-                .await?,
-        )
+        self.readers.all(with_ids(OF_SUBJECTS, subjects)).await
     }
 
     pub async fn features(&self, subjects: &[i64]) -> Result<Vec<FaceFeatures>> {
         let sql = "SELECT id, subject_id, version, features FROM faces
                    WHERE subject_id IN ({ids}) ORDER BY subject_id, id";
-        decode_rows(&with_ids(sql, subjects).fetch_all(&self.readers).await?)
+        self.readers.all(with_ids(sql, subjects)).await
     }
 
     pub async fn whole_faces(&self, subjects: &[i64]) -> Result<Vec<NewFace>> {
         let sql = "SELECT * FROM faces WHERE subject_id IN ({ids}) ORDER BY subject_id, id";
-        decode_rows(&with_ids(sql, subjects).fetch_all(&self.readers).await?)
+        self.readers.all(with_ids(sql, subjects)).await
     }
 
     pub async fn face(&self, gallery: i64, id: i64) -> Result<Option<FaceRow>> {
-        let query = sqlx::query_as(BY_ID).bind(gallery).bind(id);
-        Ok(query.fetch_optional(&self.readers).await?)
+        let query = sqlx::query(BY_ID).bind(gallery).bind(id);
+        self.readers.one(query).await
     }
 
     /// A numbered page of all of a gallery's faces.
     pub async fn faces_at(&self, gallery: i64, offset: i64, limit: i64) -> Result<Vec<FaceRow>> {
-        let query = sqlx::query_as(select_faces!(
+        let query = sqlx::query(select_faces!(
             "JOIN subjects s ON s.id = subject_id WHERE gallery_id = $1
              ORDER BY s.id, f.id LIMIT $2 OFFSET $3"
         ));
-        Ok(query
-            .bind(gallery)
-            .bind(limit)
-            .bind(offset)
-            .fetch_all(&self.readers)
-            .await?)
+        let query = query.bind(gallery).bind(limit).bind(offset);
+        self.readers.all(query).await
     }
 
     /// None for a vector, and for a face that is gone.
     pub async fn crop(&self, face: i64) -> Result<Option<Vec<u8>>> {
-        let query = sqlx::query_scalar("SELECT crop FROM faces WHERE id = $1 AND crop IS NOT NULL");
-        Ok(query.bind(face).fetch_optional(&self.readers).await?)
+        let query = sqlx::query("SELECT crop FROM faces WHERE id = $1 AND crop IS NOT NULL");
+        Ok(self.readers.values(query.bind(face)).await?.pop())
     }
 
     /// Saves features that were computed again, unless a later pipeline made the stored ones.
@@ -123,7 +115,7 @@ impl Store {
             .execute(&mut *transaction)
             .await?;
         }
-        Ok(transaction.commit().await?)
+        transaction.commit().await
     }
 }
 

@@ -30,28 +30,28 @@ pub struct NewGallery {
 
 impl Store {
     pub async fn galleries(&self) -> Result<Vec<GalleryRow>> {
-        let query = sqlx::query_as("SELECT * FROM galleries WHERE name IS NOT NULL ORDER BY name");
-        Ok(query.fetch_all(&self.readers).await?)
+        let query = sqlx::query("SELECT * FROM galleries WHERE name IS NOT NULL ORDER BY name");
+        self.readers.all(query).await
     }
 
     pub async fn gallery(&self, name: &str) -> Result<Option<GalleryRow>> {
-        let query = sqlx::query_as("SELECT * FROM galleries WHERE name = $1");
-        Ok(query.bind(name).fetch_optional(&self.readers).await?)
+        let query = sqlx::query("SELECT * FROM galleries WHERE name = $1");
+        self.readers.one(query.bind(name)).await
     }
 
     /// None once that gallery has been erased or replaced.
     pub async fn gallery_by_id(&self, id: i64) -> Result<Option<GalleryRow>> {
-        let query = sqlx::query_as("SELECT * FROM galleries WHERE id = $1 AND name IS NOT NULL");
-        Ok(query.bind(id).fetch_optional(&self.readers).await?)
+        let query = sqlx::query("SELECT * FROM galleries WHERE id = $1 AND name IS NOT NULL");
+        self.readers.one(query.bind(id)).await
     }
 
     /// The subjects touched after revision `after`, up to the gallery's.
     pub async fn changed_subjects(&self, gallery: &GalleryRow, after: i64) -> Result<Vec<i64>> {
-        let query = sqlx::query_scalar(
+        let query = sqlx::query(
             "SELECT DISTINCT subject_id FROM changes
              WHERE gallery_id = $1 AND revision > $2 AND revision <= $3 ORDER BY subject_id",
         );
         let query = query.bind(gallery.id).bind(after).bind(gallery.revision);
-        Ok(query.fetch_all(&self.readers).await?)
+        self.readers.values(query).await
     }
 }

@@ -17,8 +17,8 @@ pub struct KeyRow {
 
 impl Store {
     pub async fn keys(&self) -> Result<Vec<KeyRow>> {
-        let query = sqlx::query_as("SELECT * FROM api_keys ORDER BY created_at, id");
-        Ok(query.fetch_all(&self.readers).await?)
+        let query = sqlx::query("SELECT * FROM api_keys ORDER BY created_at, id");
+        self.readers.all(query).await
     }
 
     /// Rises whenever a key is added or revoked.
@@ -47,11 +47,11 @@ impl Store {
             .execute(&mut *transaction)
             .await?;
         self.announce(&mut transaction).await?;
-        Ok(transaction.commit().await?)
+        transaction.commit().await
     }
 
     pub(super) async fn counter(&self, name: &str) -> Result<i64> {
-        let query = sqlx::query_scalar("SELECT value FROM counters WHERE name = $1");
-        Ok(query.bind(name).fetch_one(&self.readers).await?)
+        let query = sqlx::query("SELECT value FROM counters WHERE name = $1");
+        Ok(self.readers.values(query.bind(name)).await?[0])
     }
 }

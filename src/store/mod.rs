@@ -6,6 +6,7 @@
 mod faces;
 mod galleries;
 mod keys;
+mod pool;
 mod postgres;
 mod retention;
 mod sqlite;
@@ -21,19 +22,20 @@ use anyhow::bail;
 use sqlx::any::AnyArguments;
 use sqlx::migrate::Migrator;
 use sqlx::query::Query;
-use sqlx::{Any, AnyConnection, AnyPool, AssertSqlSafe};
+use sqlx::{Any, AnyConnection, AssertSqlSafe};
 
 pub use faces::{FaceContent, FaceFeatures, FaceRow, NewFace};
 pub use galleries::{GalleryRow, LOG_LENGTH, NewGallery};
 pub use keys::KeyRow;
+use pool::Pool;
 pub use subjects::{NewSubject, SubjectRow};
 pub use write::Write;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
 pub struct Store {
-    readers: AnyPool,
-    writers: AnyPool,
+    readers: Pool,
+    writers: Pool,
     backend: Backend,
 }
 
@@ -61,8 +63,8 @@ impl Store {
     }
 
     pub async fn close(&self) {
-        self.readers.close().await;
-        self.writers.close().await;
+        self.readers.connections.close().await;
+        self.writers.connections.close().await;
     }
 
     /// Whether other servers may write to it too.

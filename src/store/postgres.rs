@@ -3,22 +3,23 @@
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
-use futures_util::future::BoxFuture;
 use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
 use sqlx::migrate::Migrator;
-use sqlx::pool::PoolConnectionMetadata;
 use sqlx::postgres::PgListener;
-use sqlx::{AnyConnection, AnyPool, ConnectOptions, Connection};
+use sqlx::{AnyConnection, ConnectOptions, Connection};
 use tokio::sync::Notify;
 
+use super::pool::{Patience, Pool, in_time};
 use super::{Backend, Error, Result, Store, refuse_newer};
 
 static MIGRATOR: Migrator = sqlx::migrate!("src/store/migrations/postgres");
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// A pooled connection that takes longer to answer is replaced.
-const PING_TIMEOUT: Duration = Duration::from_secs(1);
+const PATIENCE: Patience = Patience {
+    statement: Duration::from_secs(20),
+    ping: Duration::from_secs(1),
+};
 
 /// - An acknowledged write must be on disk.
 /// - A replica that dies in a transaction must release its gallery before others give up waiting.
@@ -68,34 +69,26 @@ async fn migrate(options: &AnyConnectOptions) -> anyhow::Result<()> {
     Ok(connection.close().await?)
 }
 
-/// The pool's own checks wait for ever, so silent connections would come to fill it.
-fn pool(options: &AnyConnectOptions, connections: u32) -> AnyPool {
-    fn answers(
-        connection: &mut AnyConnection,
-        _: PoolConnectionMetadata,
-    ) -> BoxFuture<'_, sqlx::Result<bool>> {
-        Box::pin(async {
-            in_time(PING_TIMEOUT, connection.ping())
-                .await?
-                .map(|()| true)
-        })
-    }
-    AnyPoolOptions::new()
+fn pool(options: &AnyConnectOptions, connections: u32) -> Pool {
+    let connections = AnyPoolOptions::new()
         .max_connections(connections)
         .acquire_timeout(CONNECT_TIMEOUT)
+        // That test would spend the whole timeout on one silent connection.
         .test_before_acquire(false)
-        .before_acquire(answers)
-        .after_release(answers)
+        .before_acquire(|connection, _| {
+            Box::pin(async {
+                in_time(PATIENCE.ping, connection.ping()).await??;
+                Ok(true)
+            })
+        })
         .after_connect(|connection, _| {
             Box::pin(async { sqlx::raw_sql(SESSION).execute(connection).await.map(drop) })
         })
-        .connect_lazy_with(options.clone())
-}
-
-/// A connection that the network has dropped does not fail; it only stays silent.
-async fn in_time<T>(limit: Duration, work: impl Future<Output = T>) -> sqlx::Result<T> {
-    let outcome = tokio::time::timeout(limit, work).await;
-    outcome.map_err(|late| sqlx::Error::Io(late.into()))
+        .connect_lazy_with(options.clone());
+    Pool {
+        connections,
+        patience: PATIENCE,
+    }
 }
 
 pub(super) fn means_full(code: &str) -> bool {

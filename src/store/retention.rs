@@ -20,12 +20,12 @@ macro_rules! note_ages {
 impl Store {
     /// Some subjects with a face last sent before `cutoff`, or as old and with no face at all.
     pub async fn expiring_subjects(&self, gallery: i64, cutoff: i64) -> Result<Vec<i64>> {
-        let query = sqlx::query_scalar(
+        let query = sqlx::query(
             "SELECT id FROM subjects WHERE gallery_id = $1 AND oldest_at < $2
              ORDER BY oldest_at LIMIT 1000",
         );
         let query = query.bind(gallery).bind(cutoff);
-        Ok(query.fetch_all(&self.readers).await?)
+        self.readers.values(query).await
     }
 }
 

@@ -9,8 +9,9 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
 use sqlx::migrate::Migrator;
 use sqlx::sqlite::SqliteConnectOptions;
-use sqlx::{AnyConnection, AnyPool, AssertSqlSafe, ConnectOptions, Connection};
+use sqlx::{AnyConnection, AssertSqlSafe, ConnectOptions, Connection};
 
+use super::pool::{Patience, Pool};
 use super::{Backend, Result, Store, refuse_newer};
 
 static MIGRATOR: Migrator = sqlx::migrate!("src/store/migrations/sqlite");
@@ -19,6 +20,12 @@ const READERS: u32 = 4;
 
 /// Writes queue behind a scrub, which takes a while on a large file.
 const QUEUE_TIMEOUT: Duration = Duration::from_secs(300);
+
+/// A file is slow at times, but never silent.
+const PATIENCE: Patience = Patience {
+    statement: Duration::MAX,
+    ping: Duration::MAX,
+};
 
 pub(super) async fn open_url(url: &str) -> anyhow::Result<Store> {
     open(url.parse::<SqliteConnectOptions>()?.get_filename()).await
@@ -53,10 +60,10 @@ pub(super) async fn open(path: &Path) -> anyhow::Result<Store> {
     let writers = pool(&url, 1, writer_pragmas)
         .await
         .with_context(|| format!("cannot open {text}"))?;
-    MIGRATOR.run(&writers).await?;
+    MIGRATOR.run(&writers.connections).await?;
     // No import outlives the only server.
     sqlx::query("UPDATE galleries SET staged_at = NULL WHERE staged_at IS NOT NULL")
-        .execute(&writers)
+        .execute(&writers.connections)
         .await?;
 
     Ok(Store {
@@ -95,8 +102,8 @@ fn claim(path: &Path) -> anyhow::Result<File> {
     Ok(lock)
 }
 
-async fn pool(url: &str, connections: u32, pragmas: String) -> sqlx::Result<AnyPool> {
-    AnyPoolOptions::new()
+async fn pool(url: &str, connections: u32, pragmas: String) -> sqlx::Result<Pool> {
+    let connections = AnyPoolOptions::new()
         .max_connections(connections)
         .acquire_timeout(QUEUE_TIMEOUT)
         .acquire_slow_threshold(QUEUE_TIMEOUT)
@@ -111,7 +118,11 @@ async fn pool(url: &str, connections: u32, pragmas: String) -> sqlx::Result<AnyP
             url.parse::<AnyConnectOptions>()?
                 .disable_statement_logging(),
         )
-        .await
+        .await?;
+    Ok(Pool {
+        connections,
+        patience: PATIENCE,
+    })
 }
 
 /// SQLITE_FULL, and the I/O errors that a quota or a full disk gives on the log and its index.
@@ -129,7 +140,7 @@ impl Store {
     /// pages that were once split, and in the log.
     pub async fn scrub(&self) -> Result<()> {
         // Holding the only writer keeps new erasures out until the counter is cleared.
-        let mut writer = self.writers.acquire().await?;
+        let mut writer = self.writers.lend().await?;
         let vacuumed = sqlx::raw_sql("VACUUM").execute(&mut *writer).await;
         // Even after a failure, this gives back the space that the attempt took.
         let blocked: i64 = sqlx::query_scalar("PRAGMA wal_checkpoint(TRUNCATE)")

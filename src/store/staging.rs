@@ -21,11 +21,11 @@ macro_rules! with_pairs {
 
 impl Store {
     pub async fn start_staging(&self, new: &NewGallery) -> Result<i64> {
-        let query = sqlx::query_scalar(
+        let query = sqlx::query(
             "INSERT INTO galleries (pipeline, settings, staged_at) VALUES ($1, $2, $3) RETURNING id",
         );
         let query = query.bind(&new.pipeline).bind(&new.settings).bind(now());
-        Ok(query.fetch_all(&self.writers).await?[0])
+        Ok(self.writers.values(query).await?[0])
     }
 
     /// A write to the staged gallery. It ends with [`Write::commit_unseen`].
@@ -38,8 +38,7 @@ impl Store {
     /// Leaves what was staged to the sweep.
     pub async fn abandon_staging(&self, id: i64) -> Result<()> {
         let query = sqlx::query("UPDATE galleries SET staged_at = NULL WHERE id = $1");
-        query.bind(id).execute(&self.writers).await?;
-        Ok(())
+        self.writers.all::<()>(query.bind(id)).await.map(drop)
     }
 }
 

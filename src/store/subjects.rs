@@ -2,7 +2,7 @@
 
 use sqlx::{AssertSqlSafe, FromRow};
 
-use super::{ROWS_PER_INSERT, Result, Store, Write, decode_rows, placeholders, with_ids};
+use super::{ROWS_PER_INSERT, Result, Store, Write, placeholders, with_ids};
 
 #[derive(FromRow)]
 pub struct SubjectRow {
@@ -44,23 +44,23 @@ const BY_NAME: &str = select_subjects!("gallery_id = $1 AND name = $2");
 
 impl Store {
     pub async fn subject(&self, gallery: i64, name: &str) -> Result<Option<SubjectRow>> {
-        let query = sqlx::query_as(BY_NAME).bind(gallery).bind(name);
-        Ok(query.fetch_optional(&self.readers).await?)
+        let query = sqlx::query(BY_NAME).bind(gallery).bind(name);
+        self.readers.one(query).await
     }
 
     /// Up to two subjects that have this name in some letter case.
     pub async fn subjects_in_any_case(&self, gallery: i64, name: &str) -> Result<Vec<SubjectRow>> {
-        let query = sqlx::query_as(select_subjects!(
+        let query = sqlx::query(select_subjects!(
             "gallery_id = $1 AND lowercase = $2 LIMIT 2"
         ));
         let query = query.bind(gallery).bind(name.to_lowercase());
-        Ok(query.fetch_all(&self.readers).await?)
+        self.readers.all(query).await
     }
 
     /// Those of `ids` that still exist, in order.
     pub async fn subjects(&self, ids: &[i64]) -> Result<Vec<SubjectRow>> {
         let query = with_ids(select_subjects!("id IN ({ids}) ORDER BY id"), ids);
-        decode_rows(&query.fetch_all(&self.readers).await?)
+        self.readers.all(query).await
     }
 
     /// A page in order of enrolment.
@@ -70,11 +70,11 @@ impl Store {
         after: i64,
         limit: i64,
     ) -> Result<Vec<SubjectRow>> {
-        let query = sqlx::query_as(select_subjects!(
+        let query = sqlx::query(select_subjects!(
             "gallery_id = $1 AND id > $2 ORDER BY id LIMIT $3"
         ));
         let query = query.bind(gallery).bind(after).bind(limit);
-        Ok(query.fetch_all(&self.readers).await?)
+        self.readers.all(query).await
     }
 
     /// A page in order of name, of those whose name contains `text` in any letter case.
@@ -95,7 +95,7 @@ impl Store {
             .replace('!', "!!")
             .replace('%', "!%")
             .replace('_', "!_");
-        let query = sqlx::query_as(select_subjects!(
+        let query = sqlx::query(select_subjects!(
             "gallery_id = $1 AND name > $2 AND lowercase LIKE $3 ESCAPE '!' ORDER BY name LIMIT $4"
         ));
         let query = query
@@ -103,7 +103,7 @@ impl Store {
             .bind(after)
             .bind(format!("%{literal}%"))
             .bind(limit);
-        Ok(query.fetch_all(&self.readers).await?)
+        self.readers.all(query).await
     }
 }
 

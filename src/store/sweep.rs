@@ -11,13 +11,11 @@ const FACES_PER_STEP: i64 = 2500;
 impl Store {
     /// Takes one short step. Returns false when there was nothing to remove.
     pub async fn sweep(&self) -> Result<bool> {
-        let rubbish = sqlx::query_scalar(
+        let rubbish = sqlx::query(
             "SELECT id FROM galleries WHERE name IS NULL AND COALESCE(staged_at, 0) < $1 LIMIT 1",
         );
-        let rubbish = rubbish
-            .bind(now() - STAGING_LEASE)
-            .fetch_optional(&self.readers);
-        let Some::<i64>(gallery) = rubbish.await? else {
+        let rubbish = rubbish.bind(now() - STAGING_LEASE);
+        let Some(gallery) = self.readers.values::<i64>(rubbish).await?.pop() else {
             return Ok(false);
         };
 

@@ -3,8 +3,9 @@
 
 use std::collections::BTreeSet;
 
-use sqlx::{Any, AssertSqlSafe, Transaction};
+use sqlx::{AnyConnection, AssertSqlSafe};
 
+use super::pool::Lease;
 use super::{
     GalleryRow, LOG_LENGTH, NewGallery, ROWS_PER_INSERT, Result, Store, placeholders, with_ids,
 };
@@ -12,7 +13,7 @@ use super::{
 /// Dropping it without [`Write::commit`] changes nothing.
 pub struct Write<'a> {
     pub(super) store: &'a Store,
-    pub(super) transaction: Transaction<'static, Any>,
+    pub(super) transaction: Lease,
     /// The gallery as it will be committed.
     pub(super) gallery: GalleryRow,
     pub(super) touched: BTreeSet<i64>,
@@ -57,18 +58,14 @@ impl Store {
 }
 
 /// An update that changes nothing is the row lock that both databases have.
-async fn lock(transaction: &mut Transaction<'_, Any>, name: &str) -> Result<Option<GalleryRow>> {
+async fn lock(transaction: &mut AnyConnection, name: &str) -> Result<Option<GalleryRow>> {
     let query =
         sqlx::query_as("UPDATE galleries SET revision = revision WHERE name = $1 RETURNING *");
-    Ok(query.bind(name).fetch_all(&mut **transaction).await?.pop())
+    Ok(query.bind(name).fetch_all(transaction).await?.pop())
 }
 
 impl<'a> Write<'a> {
-    pub(super) fn new(
-        store: &'a Store,
-        transaction: Transaction<'static, Any>,
-        gallery: GalleryRow,
-    ) -> Self {
+    pub(super) fn new(store: &'a Store, transaction: Lease, gallery: GalleryRow) -> Self {
         Self {
             store,
             transaction,

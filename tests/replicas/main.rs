@@ -8,6 +8,7 @@ mod cut_off;
 mod people;
 #[path = "../support/postgres.rs"]
 mod postgres;
+#[path = "../support/relay.rs"]
 mod relay;
 #[path = "../support/server.rs"]
 mod server;

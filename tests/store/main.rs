@@ -24,7 +24,10 @@ mod imports;
 #[path = "../support/postgres.rs"]
 mod postgres;
 mod races;
+#[path = "../support/relay.rs"]
+mod relay;
 mod retention;
 mod rows;
 mod server_side;
+mod silence;
 mod writes;

@@ -10,6 +10,7 @@ use crate::error::Result;
 use crate::gallery::enrol::fix_length;
 use crate::gallery::faces::{features_from_bytes, features_to_bytes};
 use crate::gallery::settings::Settings;
+use crate::gallery::writes::WRITE_TIMEOUT;
 use crate::gallery::{Name, Service, check_same_length, decode_base64};
 use crate::pipeline::{Extractor, FaceChoice, Input, Pipeline};
 use crate::store::{self, FaceContent, GalleryRow, NewFace, NewSubject};
@@ -53,6 +54,12 @@ impl Staging {
 
     /// One transaction. Returns the staged gallery as it now is.
     pub async fn add(&mut self, rows: Vec<Row>, dimensions: Option<usize>) -> Result<GalleryRow> {
+        let service = self.service.clone();
+        let storing = self.store(rows, dimensions);
+        service.store.within(WRITE_TIMEOUT, storing).await
+    }
+
+    async fn store(&mut self, rows: Vec<Row>, dimensions: Option<usize>) -> Result<GalleryRow> {
         let mut write = self.service.store.stage(self.id).await?;
         if let Some(dimensions) = dimensions {
             write.set_dimensions(dimensions as i64);
