@@ -14,6 +14,22 @@ use super::{Backend, Error, Result, Store, refuse_newer};
 
 static MIGRATOR: Migrator = sqlx::migrate!("src/store/migrations/postgres");
 
+/// Those of libpq's URL parameters that sqlx obeys.
+const PARAMETERS: [&str; 12] = [
+    "sslmode",
+    "sslrootcert",
+    "sslcert",
+    "sslkey",
+    "host",
+    "hostaddr",
+    "port",
+    "dbname",
+    "user",
+    "password",
+    "application_name",
+    "options",
+];
+
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 
 const PATIENCE: Patience = Patience {
@@ -38,6 +54,13 @@ pub(super) async fn open(url: &str, connections: u32) -> anyhow::Result<Store> {
     let options: AnyConnectOptions = url.parse().context(
         "database_url is not a valid URL; percent-encode any punctuation in its password",
     )?;
+    // sqlx would log a misspelt parameter with its value, and connect without it.
+    let mut parameters = options.database_url.query_pairs();
+    ensure!(
+        parameters.all(|(name, _)| PARAMETERS.contains(&&*name)),
+        "database_url has an unknown parameter; it takes {}",
+        PARAMETERS.join(", ")
+    );
     let options = options.disable_statement_logging();
     migrate(&options).await?;
 

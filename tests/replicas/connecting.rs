@@ -82,6 +82,8 @@ async fn the_password_is_never_shown() {
         (url.replace("postgres:", "mysql:"), "must start with"),
         (format!("{url}x"), "does not exist"),
         (format!("{url}?sslmode=yes"), "ssl_mode"),
+        (format!("{url}?sslmod=verify-full"), "unknown parameter"),
+        (format!("{url}?pasword={SECRET}"), "unknown parameter"),
     ] {
         let text = refusal_of(&wrong).await;
         assert!(text.contains(cause), "{text}");
