@@ -103,35 +103,14 @@ vectorised! {
 vectorised! {
     /// Uᵀy and U·Uᵀy, reading U once.
     fn project<'a>(simd, matrix: &'a DMatrix<f32>, probe: &'a [f32]) -> (Vec<f32>, Vec<f32>) {
-        let (mut weights, mut sum) = (vec![0.0; matrix.ncols()], vec![0.0; probe.len()]);
-        let columns: Vec<_> = columns(matrix).collect();
-        for (group, weights) in columns.chunks(4).zip(weights.chunks_mut(4)) {
-            let four = std::array::from_fn(|place| group[place.min(group.len() - 1)]);
-            for ((column, weight), dot) in group.iter().zip(weights).zip(four_dots(simd, four, probe)) {
-                *weight = dot;
-                add_scaled_with(simd, &mut sum, dot, column);
-            }
-        }
-        (weights, sum)
+        project_with(simd, matrix, probe, |_| probe.len())
     }
 }
 
 vectorised! {
-    /// A·x for a symmetric A, reading little more than its lower triangle.
-    fn symmetric_product<'a>(simd, matrix: &'a DMatrix<f32>, vector: &'a [f32]) -> Vec<f32> {
-        let mut product = vec![0.0; vector.len()];
-        let columns: Vec<_> = columns(matrix).collect();
-        // Four columns at a time, from the top of their block on the diagonal.
-        for (first, group) in (0..).step_by(4).zip(columns.chunks(4)) {
-            let end = first + group.len();
-            let parts = std::array::from_fn(|place| &group[place.min(group.len() - 1)][first..]);
-            let dots = four_dots(simd, parts, &vector[first..]);
-            for ((index, column), dot) in (first..).zip(group).zip(dots) {
-                product[index] += dot;
-                add_scaled_with(simd, &mut product[end..], vector[index], &column[end..]);
-            }
-        }
-        product
+    /// U·Uᵀy for an upper triangle U, reading little more than that triangle.
+    fn project_upper<'a>(simd, upper: &'a DMatrix<f32>, probe: &'a [f32]) -> Vec<f32> {
+        project_with(simd, upper, probe, |columns| columns.next_multiple_of(16).min(probe.len())).1
     }
 }
 
@@ -187,6 +166,31 @@ fn four_dots<S: Simd>(simd: S, vectors: [&[f32]; 4], probe: &[f32]) -> [f32; 4] 
         *dot = simd.reduce_sum_f32s(sum) + rest.iter().zip(tail).map(|(x, y)| x * y).sum::<f32>();
     }
     dots
+}
+
+/// `height` gives how many rows it takes to hold all that is not zero in so many first columns.
+#[inline(always)]
+fn project_with<S: Simd>(
+    simd: S,
+    matrix: &DMatrix<f32>,
+    probe: &[f32],
+    height: impl Fn(usize) -> usize,
+) -> (Vec<f32>, Vec<f32>) {
+    let (mut weights, mut sum) = (vec![0.0; matrix.ncols()], vec![0.0; probe.len()]);
+    for (first, weights) in (0..).step_by(4).zip(weights.chunks_mut(4)) {
+        let (count, rows) = (weights.len(), height(first + weights.len()));
+        // A last group of fewer repeats a column, with no weight.
+        let start = |place: usize| (first + place.min(count - 1)) * probe.len();
+        let four = std::array::from_fn(|place| &matrix.as_slice()[start(place)..][..rows]);
+        let mut dots = four_dots(simd, four, &probe[..rows]);
+        dots[count..].fill(0.0);
+        weights.copy_from_slice(&dots[..count]);
+        let ([a, b, c, d], [wa, wb, wc, wd]) = (four, dots);
+        for ((((sum, a), b), c), d) in sum.iter_mut().zip(a).zip(b).zip(c).zip(d) {
+            *sum += (wa * a + wb * b) + (wc * c + wd * d);
+        }
+    }
+    (weights, sum)
 }
 
 /// The compiler vectorises this by itself, for the instructions of the caller.

@@ -5,13 +5,13 @@ use nalgebra::DMatrix;
 use super::dictionary::{Atoms, Solver};
 use crate::recognition::linalg::{Cholesky, gram, narrowed, scatter};
 use crate::recognition::params::CrcParams;
-use crate::recognition::simd::symmetric_product;
+use crate::recognition::simd::project_upper;
 
 /// The ridge regression of a probe on all the faces.
 pub struct Collaboration {
     pub gram: DMatrix<f32>,
-    /// (XᵀX + μI)⁻¹, or (XXᵀ + μI)⁻¹ if that is smaller.
-    inverse: DMatrix<f32>,
+    /// U, where U·Uᵀ is (XᵀX + μI)⁻¹, or (XXᵀ + μI)⁻¹ if that is smaller.
+    inverse_factor: DMatrix<f32>,
 }
 
 impl Collaboration {
@@ -25,15 +25,15 @@ impl Collaboration {
         };
         Self {
             gram: narrowed(&gram),
-            inverse: narrowed(&Cholesky::new(smaller, mu).inverse()),
+            inverse_factor: narrowed(&Cholesky::new(smaller, mu).inverse_factor()),
         }
     }
 
     pub fn weights(&self, atoms: &Atoms, probe: &[f32], similarities: &[f32]) -> Vec<f32> {
-        if self.inverse.nrows() == similarities.len() {
-            symmetric_product(&self.inverse, similarities)
+        if self.inverse_factor.nrows() == similarities.len() {
+            project_upper(&self.inverse_factor, similarities)
         } else {
-            atoms.dots(&symmetric_product(&self.inverse, probe))
+            atoms.dots(&project_upper(&self.inverse_factor, probe))
         }
     }
 }

@@ -7,7 +7,7 @@ use super::dictionary::{Atoms, Solver, restrict};
 use super::tptsr::{best_contributors, neighbours};
 use crate::recognition::linalg::{Cholesky, Matrix, gram, narrowed, tr_mul, widened};
 use crate::recognition::params::KtsrcParams;
-use crate::recognition::simd::{solve_factored, symmetric_product};
+use crate::recognition::simd::{project_upper, solve_factored};
 
 /// Added to K to invert it, as repeated faces make it singular. It is about the rounding of K.
 const JITTER: f64 = 1e-6;
@@ -18,7 +18,7 @@ const MOST_STEPS: usize = 50;
 pub struct Ktsrc {
     params: KtsrcParams,
     kernel: DMatrix<f32>,
-    /// (KᵀK + μI)⁻¹Kᵀ, which is symmetric because K is.
+    /// U, where U·Uᵀ is (KᵀK + μI)⁻¹Kᵀ, which is symmetric because K is.
     first_stage: DMatrix<f32>,
 }
 
@@ -32,7 +32,7 @@ impl Ktsrc {
         Self {
             params,
             kernel,
-            first_stage: narrowed(&Cholesky::new(sum, 0.0).inverse()),
+            first_stage: narrowed(&Cholesky::new(sum, 0.0).inverse_factor()),
         }
     }
 }
@@ -42,7 +42,7 @@ impl Solver for Ktsrc {
         let KtsrcParams { sigma, mu, mu2, .. } = self.params;
         let mut similarities = atoms.dots(probe);
         gaussian(&mut similarities, sigma);
-        let weights = symmetric_product(&self.first_stage, &similarities);
+        let weights = project_upper(&self.first_stage, &similarities);
         let kept = best_contributors(
             &weights,
             &similarities,

@@ -47,12 +47,10 @@ pub fn neighbours(setting: Option<usize>, atoms: &Atoms) -> usize {
 /// The `count` faces that alone, at their weight, come closest to the probe; in rising order.
 pub fn best_contributors(weights: &[f32], similarities: &[f32], count: usize) -> Vec<usize> {
     // The squared distance is 1 + w² − 2wk. Leaving out the 1 keeps small weights apart in f32.
-    let distance = |face: usize| weights[face] * (weights[face] - 2.0 * similarities[face]);
-    let mut faces: Vec<usize> = (0..weights.len()).collect();
-    faces.select_nth_unstable_by(count - 1, |&a, &b| {
-        distance(a).total_cmp(&distance(b)).then(a.cmp(&b))
-    });
-    faces.truncate(count);
-    faces.sort_unstable();
-    faces
+    let distances = (weights.iter().zip(similarities)).map(|(w, k)| w * (w - 2.0 * k));
+    let mut faces: Vec<_> = distances.zip(0..).collect();
+    faces.select_nth_unstable_by(count - 1, |a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+    let mut kept: Vec<_> = faces[..count].iter().map(|&(_, face)| face).collect();
+    kept.sort_unstable();
+    kept
 }
