@@ -48,6 +48,11 @@ pub struct SubjectPage {
     pub revision: i64,
 }
 
+pub struct ErasedSubject {
+    pub faces: i64,
+    pub revision: i64,
+}
+
 impl Service {
     /// In order of name, those after `after` whose name contains `search` in any letter case.
     pub async fn subjects(
@@ -132,13 +137,19 @@ impl Service {
         .await
     }
 
-    /// Returns the revision.
-    pub async fn erase_subject(self: &Arc<Self>, gallery: Name, name: Name) -> Result<i64> {
+    pub async fn erase_subject(
+        self: &Arc<Self>,
+        gallery: Name,
+        name: Name,
+    ) -> Result<ErasedSubject> {
         self.detach(async move |service| {
             let mut write = service.begin(&gallery).await?;
             let subject = write.subject(&name).await?.ok_or_else(no_such_subject)?;
             write.erase_subjects(&[subject.id]).await?;
-            Ok(service.publish(&gallery, write).await?.revision)
+            Ok(ErasedSubject {
+                faces: subject.faces,
+                revision: service.publish(&gallery, write).await?.revision,
+            })
         })
         .await
     }

@@ -102,21 +102,15 @@ impl Collection {
         self.service.detach(rename).await
     }
 
-    /// Returns how many faces the subject had, or None if there was none of that name.
-    pub async fn erase_subject(&self, name: Name) -> Result<Option<i64>> {
+    /// Returns how many faces the subject had: none if there was nobody of that name.
+    pub async fn erase_subject(&self, name: Name) -> Result<i64> {
         let (gallery, name) = (self.gallery.clone(), self.spelling(name).await?);
-        let erase = async move |service: Arc<Service>| {
-            let Some(mut write) = service.store.write(&gallery).await? else {
-                return Ok(None);
-            };
-            let Some(subject) = write.subject(&name).await? else {
-                return Ok(None);
-            };
-            write.erase_subjects(&[subject.id]).await?;
-            service.publish(&gallery, write).await?;
-            Ok(Some(subject.faces))
-        };
-        self.service.detach(erase).await
+        match self.service.erase_subject(gallery, name).await {
+            Err(error) if matches!(error.code, Code::GalleryNotFound | Code::SubjectNotFound) => {
+                Ok(0)
+            }
+            erased => Ok(erased?.faces),
+        }
     }
 
     /// Erases every subject, in short transactions, and keeps the settings. Returns their number.

@@ -136,5 +136,5 @@ pub(super) async fn erase_subject(service: App, Path(path): Path<SubjectPath>) -
     service
         .erase_subject(path.gallery, path.subject)
         .await
-        .map(erased)
+        .map(|subject| erased(subject.revision))
 }

@@ -76,7 +76,7 @@ pub async fn erase_subject(caller: Caller, options: Options) -> Result<Json<Valu
     let missing = || Code::InvalidQuery.because("the query must name a `subject`");
     let subject = options.subject()?.ok_or_else(missing)?;
     let faces = caller.erase_subject(subject).await?;
-    Ok(Json(json!({"deleted": faces.unwrap_or(0)})))
+    Ok(Json(json!({"deleted": faces})))
 }
 
 pub async fn erase(caller: Caller, Path(id): Path<Uuid>) -> Result<Json<Value>> {
