@@ -92,22 +92,58 @@ fn eighty_pixels_high_anywhere_in_twelve_megapixels() {
     }
 }
 
+/// Forty of LFW's photos, whose faces are half as high as they are.
+fn portraits() -> impl Iterator<Item = RgbImage> {
+    let strangers = std::fs::read_dir(asset("data/lfw/strangers")).unwrap();
+    let mut paths = Vec::from_iter(strangers.map(|entry| entry.unwrap().path()));
+    paths.sort();
+    let open = |path| image::open(path).unwrap().into_rgb8();
+    paths.into_iter().take(40).map(open)
+}
+
+fn shows_the_person_of(portrait: &RgbImage, image: &RgbImage) -> bool {
+    let input = Input::Image(jpeg(portrait).into());
+    let person = extractor().probe(&input, FaceChoice::Central).unwrap();
+    (sightings(jpeg(image)).iter())
+        .any(|face| cosine(&face.features, &person[0].features) >= SAME_PERSON)
+}
+
 /// Nothing around such a face hints at it, and the detector is at its least sure.
 #[test]
 #[ignore = "needs FACESPAN_TEST_ASSETS"]
 fn eighty_pixels_high_whoever_it_is_on_a_plain_background() {
-    let strangers = std::fs::read_dir(asset("data/lfw/strangers")).unwrap();
-    let mut paths = Vec::from_iter(strangers.map(|entry| entry.unwrap().path()));
-    paths.sort();
-    let found = (0..40).zip(paths).filter(|(step, path)| {
-        // LFW's faces are half as high as its photos.
-        let portrait = image::open(path).unwrap().thumbnail(160, 160).into_rgb8();
-        let mut wall = RgbImage::from_pixel(4000, 3000, image::Rgb([128; 3]));
-        imageops::overlay(&mut wall, &portrait, 300 + 71 * step, 200 + 53 * step);
-        !sightings(jpeg(&wall)).is_empty()
+    let alone = RgbImage::from_pixel(4000, 3000, image::Rgb([128; 3]));
+    let mut beside_a_large_face = alone.clone();
+    let large = scene([800, 800], 400).image;
+    imageops::overlay(&mut beside_a_large_face, &large, 0, 2200);
+    for wall in [alone, beside_a_large_face] {
+        let found = (0..).zip(portraits()).filter(|(step, portrait)| {
+            let (small, mut wall) = (imageops::thumbnail(portrait, 160, 160), wall.clone());
+            imageops::overlay(&mut wall, &small, 300 + 71 * step, 200 + 53 * step);
+            shows_the_person_of(portrait, &wall)
+        });
+        let found = found.count();
+        assert!(found >= 35, "{found} of 40");
+    }
+}
+
+/// Some are lost, since the detector can be sure that a tilted face is level.
+#[test]
+#[ignore = "needs FACESPAN_TEST_ASSETS"]
+fn tilted_between_upright_and_sideways() {
+    let found = [-60f32, -45., -30., 30., 45., 60.].map(|degrees| {
+        let (sin, cos) = degrees.to_radians().sin_cos();
+        let found = portraits().filter(|portrait| {
+            let tilted = RgbImage::from_fn(250, 250, |x, y| {
+                let [x, y] = [x, y].map(|at| at as f32 - 125.0);
+                let [x, y] = [cos * x - sin * y, sin * x + cos * y].map(|at| at + 125.0);
+                imageops::interpolate_bilinear(portrait, x, y).unwrap_or(image::Rgb([128; 3]))
+            });
+            shows_the_person_of(portrait, &tilted)
+        });
+        found.count()
     });
-    let found = found.count();
-    assert!(found >= 37, "{found} of 40");
+    assert!(found.iter().sum::<usize>() >= 200, "{found:?} of 40 each");
 }
 
 #[test]

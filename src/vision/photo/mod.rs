@@ -20,8 +20,10 @@ use super::{
 
 /// An image that is taken whole is first brought down to this long side.
 const REDUCED_SIDE: f32 = 1000.0;
-/// A glance or a face is made from pixels that have at least this share of its detail.
+/// A face is made from pixels that have at least this share of its detail.
 const ENOUGH_DETAIL: f32 = 0.7;
+/// The same for the first glance. It lets 12 megapixels be decoded at an eighth, the cheapest size.
+const GLANCE_DETAIL: f32 = 0.65;
 /// For the embedder's maps, the parts decoded for a face, and its crop.
 const FACE_MEMORY: usize = 8 << 20;
 
@@ -33,7 +35,7 @@ pub struct Photo<'a> {
 
 impl<'a> Photo<'a> {
     pub fn decode(file: ImageFile<'a>, networks: &'a Networks) -> Result<Self, Error> {
-        let decoded = file.decode(search::first_detail(long_side(&file)) * ENOUGH_DETAIL)?;
+        let decoded = file.decode(search::first_detail(long_side(&file)) * GLANCE_DETAIL)?;
         Ok(Self {
             file,
             decoded,
@@ -45,7 +47,7 @@ impl<'a> Photo<'a> {
     pub fn peak_memory(file: &ImageFile, networks: &Networks) -> usize {
         let detail = search::first_detail(long_side(file));
         let [width, height] = file.size().map(|side| (side as f32 * detail).ceil() as u32);
-        file.peak_memory(detail * ENOUGH_DETAIL)
+        file.peak_memory(detail * GLANCE_DETAIL)
             + scaling_memory(file, detail)
             + networks.detection_memory([width, height])
             + FACE_MEMORY

@@ -4,24 +4,24 @@
 //! look, upright and at the size that suits the detector, which confirms it and places its landmarks.
 
 use image::metadata::Orientation::{Rotate90, Rotate180, Rotate270};
-use nalgebra::{Affine2, Vector2};
+use nalgebra::{Affine2, Rotation2, Vector2};
 
 use super::{Photo, align, long_side};
 use crate::vision::{
     Error,
     network::Candidate,
-    view::{View, affine, inverse, magnification, scaling, shifting},
+    view::{View, affine, inverse, shifting},
 };
 
 /// A photo's long side, and that of the first glance at it. Between these the glance grows evenly.
-/// Up to the last, a face of 80 pixels keeps nearly 14, which is enough to be proposed.
+/// Up to the last, a face of 80 pixels keeps 15, which is enough to be proposed.
 const GLANCES: [[f32; 2]; 6] = [
     [0., 0.],
     [384., 384.],
     [640., 384.],
-    [1173., 704.],
-    [4096., 704.],
-    [9300., 1600.],
+    [1280., 768.],
+    [4096., 768.],
+    [9300., 1744.],
 ];
 /// The detector misses faces over about this size, so they get a glance of their own.
 const LARGEST_FACE: u32 = 300;
@@ -38,7 +38,7 @@ const PROPOSED: f32 = 0.5;
 const PROPOSED_SPECK: f32 = 0.15;
 const SMALLEST_FACE: f32 = 20.0;
 const SPECK: f32 = 32.0;
-/// The same while no face is found in a photo that the glance shrank by `MUCH_SHRUNK` or more.
+/// The same in a photo that the glance shrank by `MUCH_SHRUNK` or more.
 /// On a plain background the detector is this unsure of a third of the specks that are faces.
 const PROPOSED_FAINT: f32 = 0.015;
 const MUCH_SHRUNK: f32 = 0.35;
@@ -51,11 +51,16 @@ const UPRIGHT: f32 = 0.91;
 /// A face with this confidence, this many pixels in the glance and less tilt needs no close look.
 const CLEAR: f32 = 0.9;
 const CLEAR_PIXELS: f32 = 64.0;
-const CLEAR_TILT: f32 = 0.2;
+const CLEAR_TILT: f32 = 0.15;
 
 /// The side of a close look, and of the face in it.
 const LOOK_SIDE: u32 = 128;
 const LOOK_FACE: f32 = 80.0;
+/// The detector's landmarks show only about this share of a face's tilt.
+const TILT_SEEN: f32 = 0.4;
+/// A close look turns the face until its landmarks tilt by less than this, or this many times.
+const LEVEL: f32 = 0.05;
+const MOST_TURNS: usize = 4;
 /// Close looks end after this many in a row in vain, and one more for every four faces found.
 const PATIENCE: usize = 4;
 /// Bounds the time that a crowd takes.
@@ -94,17 +99,10 @@ impl Photo<'_> {
             proposed.extend(large.filter(|face| face.confidence >= PROPOSED_SPECK));
         }
         proposed.retain(|face| !is_among(face, &faces));
-        let (faint, proposed) = proposed
-            .into_iter()
-            .partition(|face| face.confidence < PROPOSED_SPECK);
         faces.extend(self.confirm(proposed)?);
-        if faces.is_empty() {
-            faces = self.confirm(faint)?;
-            faces.retain(|face| face.confidence >= ACCEPTED_FAINT);
-        }
         if faces.iter().all(|face| face.confidence < UPRIGHT) {
             let mut turned = self.search_turned(&view.at_detail(detail * TURNED_SHARE))?;
-            turned.retain(|face| tilt(face) > 2.0 * CLEAR_TILT || !is_among(face, &faces));
+            turned.retain(|face| tilt(face).abs() > 2.0 * CLEAR_TILT || !is_among(face, &faces));
             faces.extend(turned);
         }
         Ok(Candidate::distinct(faces))
@@ -144,16 +142,38 @@ impl Photo<'_> {
             } else {
                 Some(proposal)
             };
-            let face = seen.filter(|face| face.confidence >= ACCEPTED);
+            let least = match proposal.confidence < PROPOSED_SPECK {
+                true => ACCEPTED_FAINT,
+                false => ACCEPTED,
+            };
+            let face = seen.filter(|face| face.confidence >= least);
             in_vain = if face.is_some() { 0 } else { in_vain + 1 };
             faces.extend(face);
         }
         Ok(faces)
     }
 
-    fn look_closely(&self, face: &Candidate) -> Result<Option<Candidate>, Error> {
-        let seen = self.glance(&self.cut(close_look(face), LOOK_SIDE)?)?;
-        Ok(seen.into_iter().find(|seen| seen.is_same_face(face)))
+    /// Turns the face until the detector sees it level, and keeps the most level sighting.
+    fn look_closely(&self, proposal: &Candidate) -> Result<Option<Candidate>, Error> {
+        // A doubtful speck's landmarks say nothing of its tilt.
+        let trusted = proposal.confidence >= PROPOSED;
+        let (mut face, mut turn) = (*proposal, if trusted { tilt(proposal) } else { 0.0 });
+        let (mut best, mut least_tilt) = (None, f32::INFINITY);
+        for _ in 0..MOST_TURNS {
+            let seen = self.glance(&self.cut(close_look(&face, turn), LOOK_SIDE)?)?;
+            let Some(seen) = seen.into_iter().find(|seen| seen.is_same_face(&face)) else {
+                break;
+            };
+            let remaining = Rotation2::new(tilt(&seen) - turn).angle();
+            if seen.confidence >= ACCEPTED && remaining.abs() < least_tilt {
+                (best, least_tilt) = (Some(seen), remaining.abs());
+            }
+            if remaining.abs() < LEVEL {
+                break;
+            }
+            (face, turn) = (seen, turn + remaining / TILT_SEEN);
+        }
+        Ok(best)
     }
 }
 
@@ -162,30 +182,21 @@ fn is_among(face: &Candidate, faces: &[Candidate]) -> bool {
 }
 
 fn is_clear(face: &Candidate, detail: f32) -> bool {
-    face.confidence >= CLEAR && face.size.max() * detail >= CLEAR_PIXELS && tilt(face) < CLEAR_TILT
+    face.confidence >= CLEAR
+        && face.size.max() * detail >= CLEAR_PIXELS
+        && tilt(face).abs() < CLEAR_TILT
 }
 
-/// In radians, either way.
+/// The turn that would make the face level, in radians.
 fn tilt(face: &Candidate) -> f32 {
     let right = align::to_template(&face.landmarks) * Vector2::x();
-    right.y.atan2(right.x).abs()
+    right.y.atan2(right.x)
 }
 
-/// Maps the photo to a square with the face upright in its middle.
-fn close_look(face: &Candidate) -> Affine2<f32> {
-    // A doubtful speck's landmarks say nothing of its tilt.
-    let alignment = match face.confidence < PROPOSED {
-        true => Affine2::identity(),
-        false => align::to_template(&face.landmarks),
-    };
-    let scale = LOOK_FACE / face.size.max() / magnification(&alignment);
-    let turn = affine(
-        alignment.matrix().fixed_view::<2, 2>(0, 0).into(),
-        Vector2::zeros(),
-    );
-    let middle = LOOK_SIDE as f32 / 2.0;
+/// Maps the photo to a square with the face in its middle.
+fn close_look(face: &Candidate, turn: f32) -> Affine2<f32> {
+    let (scale, middle) = (LOOK_FACE / face.size.max(), LOOK_SIDE as f32 / 2.0);
     shifting(middle, middle)
-        * scaling(scale, scale)
-        * turn
+        * affine(Rotation2::new(turn).matrix() * scale, Vector2::zeros())
         * shifting(-face.centre.x, -face.centre.y)
 }
