@@ -6,7 +6,7 @@ use super::projection::{Objective, Projection};
 use super::regression::leave_out_errors_given;
 use super::sample::Sample;
 use crate::recognition::batch::Batch;
-use crate::recognition::linalg::{Cholesky, Matrix, scatter};
+use crate::recognition::linalg::{Cholesky, Matrix, narrowed, scatter, widened};
 use crate::recognition::subject::Subject;
 use crate::recognition::{Recipe, TrainError};
 
@@ -26,12 +26,9 @@ pub fn projection(recipe: &Recipe, subjects: &[&Subject]) -> Result<Projection, 
 fn between(sample: &Sample, ridge: f64) -> Matrix {
     let inverse = Cholesky::new(sample.scatter(), ridge).inverse();
     let sum = sample.sum(|Batch { faces, subjects }| {
-        scatter(&leave_out_errors_given(
-            &inverse,
-            faces.as_view(),
-            subjects,
-            ridge,
-        ))
+        let errors = leave_out_errors_given(&inverse, faces.as_view(), subjects, ridge);
+        // E_b is never inverted, so it needs no more than `f32`.
+        widened(&scatter(&narrowed(&errors)))
     });
     sum / sample.subjects.iter().map(|it| it.count()).sum::<usize>() as f64
 }
