@@ -46,7 +46,7 @@ impl Service {
 
     async fn expire(self: &Arc<Self>) -> Result<()> {
         let store = &self.store;
-        for row in store.within(WRITE_TIMEOUT, store.galleries()).await? {
+        for row in store.galleries().await? {
             if let (Some(cutoff), Some(name)) = (cutoff(&row)?, &row.name) {
                 let name = name.parse()?;
                 let step = || self.expire_some(&name, row.id, cutoff);
