@@ -66,9 +66,7 @@ async fn an_export_restores_the_gallery_whole_on_another_server() {
 async fn a_gallery_with_faces_needs_a_mode() {
     let server = Server::start().await;
     let (api, staff) = (&server.api, server.gallery("staff"));
-    api.post(&staff.at("/import"), &*bulk_load(0..3, 2))
-        .await
-        .expect(200);
+    staff.import(&bulk_load(0..3, 2)).await;
     let more = bulk_load(2..5, 3);
     api.post(&staff.at("/import"), &*more)
         .await

@@ -43,9 +43,7 @@ async fn no_byte_outlives_its_erasure_among_other_writes() {
         server.gallery("short-lived"),
     );
     let mut traces: Vec<Vec<u8>> = vec![b"short-lived".into(), stored(5000, 0)];
-    api.post(&gone.at("/import"), &*bulk_load(5000..5100, 2))
-        .await
-        .expect(200);
+    gone.import(&bulk_load(5000..5100, 2)).await;
     let mut face_ids = Vec::new();
     for person in 0..150 {
         let name = format!("Name-{person}-x");
@@ -128,16 +126,8 @@ async fn the_scrub_resumes_after_a_crash_and_covers_what_was_replaced() {
 async fn after_an_erasure_the_model_is_that_of_a_gallery_that_never_had_it() {
     let server = Server::start().await;
     let (had, never) = (server.gallery("had"), server.gallery("never"));
-    server
-        .api
-        .post(&had.at("/import"), &*bulk_load(0..40, 4))
-        .await
-        .expect(200);
-    server
-        .api
-        .post(&never.at("/import"), &*bulk_load(0..39, 4))
-        .await
-        .expect(200);
+    had.import(&bulk_load(0..40, 4)).await;
+    never.import(&bulk_load(0..39, 4)).await;
     had.train().await;
     server
         .api

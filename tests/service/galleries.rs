@@ -141,11 +141,7 @@ async fn a_gallery_made_anew_inherits_nothing() {
 async fn evaluation_reports_on_each_method_asked_for() {
     let server = Server::start().await;
     let staff = server.gallery("staff");
-    server
-        .api
-        .post(&staff.at("/import"), &*bulk_load(0..20, 4))
-        .await
-        .expect(200);
+    staff.import(&bulk_load(0..20, 4)).await;
     let report = server
         .api
         .post(&staff.at("/evaluate"), json!({"methods": ["lcdrc", "nn"]}))

@@ -76,11 +76,7 @@ async fn verification_and_comparison_are_one_to_one() {
 async fn the_next_call_sees_each_enrolment_and_erasure() {
     let server = Server::start().await;
     let staff = server.gallery("staff");
-    server
-        .api
-        .post(&staff.at("/import"), &*bulk_load(1000..1200, 3))
-        .await
-        .expect(200);
+    staff.import(&bulk_load(1000..1200, 3)).await;
     for person in 0..40 {
         let name = person.to_string();
         staff.enrol_vectors(&name, person).await;

@@ -75,11 +75,7 @@ async fn the_default_limits_are_exact_and_named() {
 async fn a_chunked_body_is_held_to_the_limit_but_an_import_only_by_its_lines() {
     let server = Server::with(&[("max_request_size", "64 KiB")]).await;
     let staff = server.gallery("staff");
-    server
-        .api
-        .post(&staff.at("/import"), &*bulk_load(0..500, 1))
-        .await
-        .expect(200);
+    staff.import(&bulk_load(0..500, 1)).await;
     for call in ["/identify", "/import?mode=merge"] {
         let chunks =
             futures_util::stream::iter((0..20).map(|_| std::io::Result::Ok(vec![b'x'; 4096])));
@@ -109,9 +105,7 @@ async fn a_full_gallery_takes_no_more_until_someone_is_erased() {
         422,
         "max_faces_per_gallery",
     );
-    api.post(&staff.at("/import"), &*bulk_load(0..7, 1))
-        .await
-        .expect(200);
+    staff.import(&bulk_load(0..7, 1)).await;
     names_limit(
         staff.send_vectors("Ada", &[vector(9, 0)]).await,
         422,
@@ -171,9 +165,7 @@ async fn a_gallery_too_large_for_memory_can_still_be_exported_and_erased() {
 async fn a_method_whose_matrices_do_not_fit_runs_on_a_shortlist() {
     let server = Server::with(&[("model_memory", "200 MiB")]).await;
     let (api, staff) = (&server.api, server.gallery("staff"));
-    api.post(&staff.at("/import"), &*bulk_load(0..1000, 4))
-        .await
-        .expect(200);
+    staff.import(&bulk_load(0..1000, 4)).await;
     names_limit(
         api.put(&staff.path, json!({"method": "ktsrc"})).await,
         507,

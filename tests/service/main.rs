@@ -60,6 +60,10 @@ impl Gallery {
         self.api.post(&self.at("/train"), "").await.expect(200)
     }
 
+    async fn import(&self, lines: &str) {
+        self.api.post(&self.at("/import"), lines).await.expect(200);
+    }
+
     /// Three shots of `person`.
     async fn enrol_drawn(&self, name: &str, person: u64) -> Value {
         let images = [0, 1, 2].map(|shot| base64(&faces::png(person, shot)));

@@ -144,13 +144,6 @@ async fn a_database_of_format_1_opens_whole() {
 async fn an_export_of_format_1_is_restored_whole() {
     let server = Server::start().await;
     let staff = server.gallery("staff");
-    server
-        .api
-        .post(
-            &staff.at("/import"),
-            include_str!("fixtures/format-1.ndjson"),
-        )
-        .await
-        .expect(200);
+    staff.import(include_str!("fixtures/format-1.ndjson")).await;
     check_staff(&staff).await;
 }

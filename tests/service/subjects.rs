@@ -84,11 +84,7 @@ async fn names_are_composed_and_trimmed_but_keep_their_case() {
 async fn pages_cover_everyone_once_while_subjects_are_erased() {
     let server = Server::start().await;
     let staff = server.gallery("staff");
-    server
-        .api
-        .post(&staff.at("/import"), &*bulk_load(0..95, 1))
-        .await
-        .expect(200);
+    staff.import(&bulk_load(0..95, 1)).await;
     let everyone = staff.names().await;
     let (mut seen, mut cursor) = (Vec::new(), Some(String::new()));
     while let Some(after) = cursor {
