@@ -57,7 +57,7 @@ fn photo_meets_its_rates_on_lfw() {
     for (sizes, fnir) in [(EVEN, 2.5), (UNEVEN, 4.0)] {
         for method in every_method() {
             // crc ranks worse when subjects differ in size. Untrained, there is no mean face.
-            let trained = if method == Method::Crc {
+            let trained = if method == Method::Crc && sizes == UNEVEN {
                 2.0 * fnir
             } else {
                 fnir
@@ -80,7 +80,7 @@ fn photo_keeps_its_rate_in_small_galleries_of_people_the_prior_never_saw() {
     for (subjects, count) in [(1, 60), (2, 30), (10, 15), (12, 10), (30, 6), (100, 4)] {
         for sizes in [&[1], EVEN, &[20, 1, 5]] {
             let galleries = (subjects, sizes, 1..count + 1);
-            let worst = check((&set, Photo, Method::Lcdrc), galleries, 0.6, [10.0; 3]);
+            let worst = check((&set, Photo, Method::Lcdrc), galleries, 0.6, [8.0; 3]);
             assert!(worst <= 2.0);
         }
     }
@@ -162,7 +162,7 @@ fn verify_and_compare_keep_the_rate_for_one_pair() {
                 fnir: percent(&probes.genuine, |(id, probe)| !same(*id, probe)),
             };
             let case = format!("{}, {}, {call}", set.name, set.pipeline.kind());
-            rates.assert_within(0.6, fnir, &case);
+            rates.assert_within(0.3, fnir, &case);
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The same face is found, in its place and with the same features, however the photo comes.
 
 use facespan::{
+    evaluation::folder,
     pipeline::{FaceChoice, Input},
     vision::{Error, Rect},
 };
@@ -94,9 +95,7 @@ fn eighty_pixels_high_anywhere_in_twelve_megapixels() {
 
 /// Forty of LFW's photos, whose faces are half as high as they are.
 fn portraits() -> impl Iterator<Item = RgbImage> {
-    let strangers = std::fs::read_dir(asset("data/lfw/strangers")).unwrap();
-    let mut paths = Vec::from_iter(strangers.map(|entry| entry.unwrap().path()));
-    paths.sort();
+    let paths = folder::files(&asset("data/lfw/strangers"), folder::is_image).unwrap();
     let open = |path| image::open(path).unwrap().into_rgb8();
     paths.into_iter().take(40).map(open)
 }
@@ -123,7 +122,7 @@ fn eighty_pixels_high_whoever_it_is_on_a_plain_background() {
             shows_the_person_of(portrait, &wall)
         });
         let found = found.count();
-        assert!(found >= 35, "{found} of 40");
+        assert!(found >= 37, "{found} of 40");
     }
 }
 
